@@ -1,0 +1,122 @@
+//! Which cells are free, a bit a cell.
+//!
+//! Rows follow each other with one wall between them, and walls lie above, below and at both
+//! ends. So a step in any direction is one addition, and a scan along a row always stops.
+
+use super::Cell;
+use crate::StopReason;
+use crate::memory::filled;
+use crate::simd::nonzero_bits;
+
+/// Walls before the first row and after the last, so that any window near a cell can be read.
+const MARGIN: usize = 192;
+
+#[derive(Clone)]
+pub(crate) struct Bits {
+    pub(crate) rows: usize,
+    pub(crate) cols: usize,
+    words: Vec<u64>,
+}
+
+impl Bits {
+    /// How many bits of a [`window`](Self::window) are sure to be valid.
+    pub(crate) const WINDOW: usize = 56;
+
+    pub(crate) fn walls(rows: usize, cols: usize) -> Result<Self, StopReason> {
+        let words = filled(((rows + 2) * (cols + 1) + 2 * MARGIN).div_ceil(64), 0)?;
+        Ok(Self { rows, cols, words })
+    }
+
+    /// Packs `cells`, given row after row.
+    pub(crate) fn pack<T: Copy>(
+        rows: usize,
+        cols: usize,
+        cells: &[T],
+        is_free: impl Fn(T) -> bool,
+    ) -> Result<Self, StopReason> {
+        let mut bits = Self::walls(rows, cols)?;
+        for row in 0..rows {
+            for col in (0..cols).step_by(64) {
+                let mut flags = [0; 64];
+                let rest = &cells[row * cols + col..];
+                // Reading on into the next row keeps the loop's length fixed.
+                let mut flag = |from: &[T]| {
+                    flags.iter_mut().zip(from).for_each(|(to, &cell)| *to = is_free(cell).into());
+                };
+                match rest.first_chunk::<64>() {
+                    Some(whole) => flag(whole),
+                    None => flag(rest),
+                }
+                bits.set_word((row, col), nonzero_bits(&flags));
+            }
+        }
+        Ok(bits)
+    }
+
+    /// Builds a map from the 64 cells that start at each given cell.
+    pub(crate) fn from_words(
+        rows: usize,
+        cols: usize,
+        mut word_at: impl FnMut(Cell) -> u64,
+    ) -> Result<Self, StopReason> {
+        let mut bits = Self::walls(rows, cols)?;
+        for row in 0..rows {
+            for col in (0..cols).step_by(64) {
+                bits.set_word((row, col), word_at((row, col)));
+            }
+        }
+        Ok(bits)
+    }
+
+    /// Frees the cells of `word`, from `cell` to the end of its row at most.
+    #[inline]
+    pub(crate) fn set_word(&mut self, cell: Cell, word: u64) {
+        let place = self.place(cell);
+        let shifted = u128::from(word & low_bits(self.cols - cell.1)) << (place % 64);
+        self.words[place / 64] |= (shifted as u64).to_le();
+        self.words[place / 64 + 1] |= ((shifted >> 64) as u64).to_le();
+    }
+
+    /// The distance between the places of a cell and the one below it.
+    #[inline(always)]
+    pub(crate) fn width(&self) -> usize {
+        self.cols + 1
+    }
+
+    /// The number of a cell's bit.
+    #[inline(always)]
+    pub(crate) fn place(&self, (row, col): Cell) -> usize {
+        MARGIN + (row + 1) * self.width() + col
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, place: usize) -> bool {
+        u64::from_le(self.words[place / 64]) >> (place % 64) & 1 != 0
+    }
+
+    /// At least [`WINDOW`](Self::WINDOW) bits from `place` on, in one load.
+    #[inline(always)]
+    pub(crate) fn window(&self, place: usize) -> u64 {
+        let bytes: &[u8] = bytemuck::cast_slice(&self.words);
+        let word: u64 = bytemuck::pod_read_unaligned(&bytes[place / 8..place / 8 + 8]);
+        u64::from_le(word) >> (place % 8)
+    }
+
+    /// The 64 bits from `place` on.
+    #[inline(always)]
+    pub(crate) fn word(&self, place: usize) -> u64 {
+        let [low, high] =
+            [0, 1].map(|next| u128::from(u64::from_le(self.words[place / 64 + next])));
+        ((high << 64 | low) >> (place % 64)) as u64
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+}
+
+/// A mask of the lowest `count` bits, or of all 64.
+#[inline(always)]
+pub(crate) fn low_bits(count: usize) -> u64 {
+    if count < 64 { (1 << count) - 1 } else { !0 }
+}

@@ -1,0 +1,49 @@
+//! Walking down an array of keys to where it was filled from.
+
+use super::moves::Steps;
+use super::scale::{Key, Scale};
+use super::{Cell, Direction, Grid};
+
+/// Filled keys, with the rules that they were filled by.
+pub(crate) struct Slope<'a, K> {
+    pub(crate) grid: &'a Grid,
+    pub(crate) steps: Steps,
+    pub(crate) scale: Scale<K>,
+    pub(crate) backward: bool,
+    pub(crate) keys: &'a [K],
+}
+
+impl<K: Key> Slope<'_, K> {
+    pub(crate) fn key(&self, cell: Cell) -> K {
+        self.keys[self.grid.index(cell)]
+    }
+
+    /// Whether a best way to `far` may come through its neighbour `near`.
+    pub(crate) fn is_tight(&self, near: Cell, far: Cell, direction: Direction) -> bool {
+        let price = self.grid.prices.get(self.grid.index(if self.backward { near } else { far }));
+        self.key(near) <= self.key(far)
+            && self.key(far) != K::UNREACHED
+            && self.key(near) + K::floor(price) * self.scale.length(direction) == self.key(far)
+    }
+
+    /// The tight step from `cell` to a lower key that `accept` takes and that lands nearest `aim`.
+    /// There is none at a seed, or where a price was too small to change a float's sum.
+    pub(crate) fn step_down(
+        &self,
+        cell: Cell,
+        aim: Cell,
+        accept: impl Fn(Cell) -> bool,
+    ) -> Option<Direction> {
+        let leads_down = |&direction: &Direction| {
+            self.grid.step(cell, direction, self.steps).is_some_and(|next| {
+                self.key(next) < self.key(cell)
+                    && self.is_tight(next, cell, direction)
+                    && accept(next)
+            })
+        };
+        self.steps.directions().iter().copied().filter(leads_down).min_by_key(|direction| {
+            let (row, col) = direction.from(cell);
+            (row.abs_diff(aim.0) as u64).pow(2) + (col.abs_diff(aim.1) as u64).pow(2)
+        })
+    }
+}

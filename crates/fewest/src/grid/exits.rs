@@ -1,0 +1,50 @@
+//! The steps that are allowed from each cell, a byte a cell, for the kernels that use queues.
+
+use super::bits::Bits;
+use super::moves::{Direction, Steps};
+use crate::StopReason;
+use crate::memory::filled;
+
+/// `SPREAD[bits]` has each bit of `bits` at the bottom of a byte of its own.
+const SPREAD: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut bits = 1;
+    while bits < 256 {
+        table[bits] = table[bits >> 1] << 8 | bits as u64 & 1;
+        bits += 1;
+    }
+    table
+};
+
+/// Bit `d` of byte `margin + index` is set if the cell at `index` may step in `Direction::ALL[d]`.
+/// The step back is then allowed too. At least `margin` zeros lie at each end.
+pub(crate) fn exits(bits: &Bits, steps: Steps, margin: usize) -> Result<Vec<u8>, StopReason> {
+    let mut exits = filled(bits.rows * bits.cols + 2 * margin + Bits::WINDOW, 0)?;
+    if steps.has_diagonals() {
+        write::<8>(bits, steps, &mut exits[margin..]);
+    } else {
+        write::<4>(bits, steps, &mut exits[margin..]);
+    }
+    Ok(exits)
+}
+
+fn write<const DIRECTIONS: usize>(bits: &Bits, steps: Steps, exits: &mut [u8]) {
+    for row in 0..bits.rows {
+        for col in (0..bits.cols).step_by(Bits::WINDOW) {
+            let place = bits.place((row, col));
+            let here = bits.window(place) & super::bits::low_bits(bits.cols - col);
+            let mut open: [u64; DIRECTIONS] = std::array::from_fn(|d| {
+                here & bits.window(place.wrapping_add(Direction::ALL[d].delta(bits.width())))
+            });
+            for d in 4..DIRECTIONS {
+                open[d] &= steps.corners.allow(open[d - 4], open[(d - 3) % 4]);
+            }
+            // What spills past the row's end is zero, and the next row overwrites it.
+            let out = &mut exits[row * bits.cols + col..][..Bits::WINDOW];
+            for (part, out) in out.chunks_exact_mut(8).enumerate() {
+                let spread = |d: usize| SPREAD[usize::from((open[d] >> (8 * part)) as u8)] << d;
+                out.copy_from_slice(&(0..DIRECTIONS).map(spread).sum::<u64>().to_le_bytes());
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! A field as a flat array.
+
+use std::ops::Range;
+
+use super::{Field, Keyed, Keys};
+use crate::Error;
+use crate::grid::Distances;
+use crate::grid::scale::Key;
+use crate::memory::reserved;
+use crate::simd::{Kernel, Simd, Vector};
+
+impl Field {
+    /// Every distance, row after row: floats if moves are octile or a price or head start is a
+    /// float, else the narrower integer that holds them all. This copies; see
+    /// [`into_distances`](Self::into_distances) and [`blocks`](Self::blocks).
+    ///
+    /// # Errors
+    /// [`Error::Stopped`] if there is no memory for the array.
+    pub fn distances(&self) -> Result<Distances, Error> {
+        self.rows(0..self.grid().rows(), self.needs_64_bits())
+    }
+
+    /// As [`distances`](Self::distances), reusing the field's own memory where it can.
+    ///
+    /// # Errors
+    /// [`Error::Stopped`] if there is no memory for the array.
+    pub fn into_distances(self) -> Result<Distances, Error> {
+        let is_whole_map = self.part.len() == self.grid().len();
+        match self.keys {
+            Keys::Narrow(keyed) if is_whole_map && !keyed.scale.is_octile => {
+                Ok(Distances::I32(bytemuck::cast_vec(keyed.keys)))
+            }
+            Keys::Real(keyed) if is_whole_map => Ok(Distances::F64(keyed.keys)),
+            _ => self.distances(),
+        }
+    }
+
+    /// The array of [`distances`](Self::distances) in pieces of whole rows, all of one type, for
+    /// writing out a large field without a second copy of it.
+    pub fn blocks(&self) -> impl Iterator<Item = Result<Distances, Error>> {
+        let (rows, wide) = (self.grid().rows(), self.needs_64_bits());
+        let step = (1usize << 14).div_ceil(self.grid().cols());
+        (0..rows).step_by(step).map(move |row| self.rows(row..rows.min(row + step), wide))
+    }
+
+    fn needs_64_bits(&self) -> bool {
+        matches!(&self.keys, Keys::Wide(keyed) if keyed.keys.iter().any(|&key| key as i64 > i32::MAX.into()))
+    }
+
+    fn rows(&self, rows: Range<usize>, wide: bool) -> Result<Distances, Error> {
+        fn length<K: Key>(key: K) -> f64 {
+            if key == K::UNREACHED { f64::INFINITY } else { key.octile() }
+        }
+        Ok(match &self.keys {
+            Keys::Narrow(keyed) if keyed.scale.is_octile => {
+                Distances::F64(self.convert(keyed, rows, length)?)
+            }
+            Keys::Wide(keyed) if keyed.scale.is_octile => {
+                Distances::F64(self.convert(keyed, rows, length)?)
+            }
+            Keys::Narrow(keyed) => Distances::I32(self.convert(keyed, rows, |key| key as i32)?),
+            Keys::Wide(keyed) if wide => {
+                Distances::I64(self.convert(keyed, rows, |key| key as i64)?)
+            }
+            Keys::Wide(keyed) => Distances::I32(self.convert(keyed, rows, |key| key as i32)?),
+            Keys::Real(keyed) => Distances::F64(self.convert(keyed, rows, |key| key)?),
+        })
+    }
+
+    fn convert<K: Key, T: Copy>(
+        &self,
+        keyed: &Keyed<K>,
+        rows: Range<usize>,
+        value: impl Fn(K) -> T + Copy,
+    ) -> Result<Vec<T>, Error> {
+        let (cols, width) = (self.grid().cols(), self.part.cols());
+        let (mut all, unreached) = (reserved(rows.len() * cols)?, value(K::UNREACHED));
+        let mut append = |before: usize, keys: &[K]| {
+            all.resize(before, unreached);
+            let simd: Simd = self.question.tuning.simd;
+            if simd.run(Append { all: &mut all, keys, value }).is_none() {
+                all.extend(keys.iter().map(|&key| value(key)));
+            }
+        };
+        let searched =
+            rows.start.max(self.origin.0)..rows.end.min(self.origin.0 + self.part.rows());
+        // Rows of the full width follow each other, and go in one piece.
+        let step = if width == cols { searched.len().max(1) } else { 1 };
+        for row in searched.step_by(step) {
+            let keys = &keyed.keys[(row - self.origin.0) * width..][..step * width];
+            append((row - rows.start) * cols + self.origin.1, keys);
+        }
+        append(rows.len() * cols, &[]);
+        Ok(all)
+    }
+}
+
+/// A plain loop, for the compiler to vectorise at the processor's width.
+struct Append<'a, K, T, F> {
+    all: &'a mut Vec<T>,
+    keys: &'a [K],
+    value: F,
+}
+
+impl<K: Key, T, F: Fn(K) -> T> Kernel<u32> for Append<'_, K, T, F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector<Lane = u32>>(self, _: V::Cpu) {
+        let len = self.all.len() + self.keys.len();
+        for (slot, &key) in
+            self.all.spare_capacity_mut()[..self.keys.len()].iter_mut().zip(self.keys)
+        {
+            slot.write((self.value)(key));
+        }
+        // SAFETY: the loop above wrote every slot up to `len`. `extend` would not be inlined here.
+        unsafe { self.all.set_len(len) };
+    }
+}

@@ -1,0 +1,169 @@
+//! Distance fields: what can be asked of one once it is computed.
+
+mod builder;
+mod export;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod verify;
+
+use std::fmt;
+use std::sync::OnceLock;
+
+pub use builder::{FieldBuilder, Source};
+
+use super::descent::Slope;
+use super::scale::{Key, Scale};
+use super::{Cell, Direction, Distance, Grid};
+use tree::Tree;
+
+/// Each cell's distance from the nearest source, or to the nearest target.
+#[derive(Clone)]
+pub struct Field {
+    question: FieldBuilder,
+    /// The part of the map that was searched, and where its first cell lies.
+    part: Grid,
+    origin: Cell,
+    keys: Keys,
+    tree: OnceLock<Tree>,
+}
+
+#[derive(Clone)]
+enum Keys {
+    Narrow(Keyed<u32>),
+    Wide(Keyed<u64>),
+    Real(Keyed<f64>),
+}
+
+#[derive(Clone)]
+struct Keyed<K> {
+    keys: Vec<K>,
+    scale: Scale<K>,
+    engine: &'static str,
+}
+
+/// Evaluates `$body` with `$keyed` bound to the field's keys, whatever their type.
+macro_rules! with_keys {
+    ($field:expr, $keyed:ident => $body:expr) => {
+        match &$field.keys {
+            Keys::Narrow($keyed) => $body,
+            Keys::Wide($keyed) => $body,
+            Keys::Real($keyed) => $body,
+        }
+    };
+}
+
+/// A field in a few numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many cells were reached, the sources included.
+    pub reached: usize,
+    /// The greatest distance and the first cell that has it; `None` if no cell was reached.
+    pub farthest: Option<(Cell, Distance)>,
+}
+
+impl Field {
+    /// The map that the field lies on.
+    pub fn grid(&self) -> &Grid {
+        &self.question.grid
+    }
+
+    /// The sources or targets, as they were listed.
+    pub fn sources(&self) -> &[Source] {
+        &self.question.sources
+    }
+
+    /// Names the kernels that did the work, for people to read. The names may change.
+    pub fn engine(&self) -> &'static str {
+        with_keys!(self, keyed => keyed.engine)
+    }
+
+    /// The distance of `cell`; `None` if it is a wall, unreached or off the map. O(1).
+    pub fn get(&self, cell: Cell) -> Option<Distance> {
+        let index = self.part.index(self.local(cell)?);
+        with_keys!(self, keyed => keyed.scale.distance(keyed.keys[index]))
+    }
+
+    /// Counts the reached cells and finds the farthest, in one pass.
+    pub fn summary(&self) -> Summary {
+        let (reached, farthest) = with_keys!(self, keyed => keyed.summary());
+        let farthest = farthest.map(|index| self.global(self.part.cell(index)));
+        Summary { reached, farthest: farthest.and_then(|cell| Some((cell, self.get(cell)?))) }
+    }
+
+    /// The place in [`sources`](Self::sources) of the one nearest `cell`, the first on a tie;
+    /// `None` if the cell is unreached. With several sources the first call takes a linear pass.
+    pub fn nearest(&self, cell: Cell) -> Option<usize> {
+        self.get(cell)?;
+        if self.sources().len() == 1 {
+            return Some(0);
+        }
+        Some(self.tree().nearest[self.part.index(self.local(cell)?)] as usize)
+    }
+
+    /// The first step of a best way between `cell` and its nearest source, seen from `cell`; `None`
+    /// at that source and where unreached. Over a [`Grid::field_to`] this is a flow field.
+    /// The time is as for [`nearest`](Self::nearest).
+    pub fn direction(&self, cell: Cell) -> Option<Direction> {
+        let nearest = self.nearest(cell)?;
+        let (from, aim) = (self.local(cell)?, self.local(self.sources()[nearest].cell)?);
+        if from == aim {
+            return None;
+        }
+        let same_source = |next| self.nearest(self.global(next)) == Some(nearest);
+        with_keys!(self, keyed => self.slope(keyed).step_down(from, aim, same_source))
+            .or_else(|| self.tree().towards_source[self.part.index(from)])
+    }
+
+    /// A best way in the direction of travel, both ends included: from the nearest source to
+    /// `cell`, or from `cell` to the nearest target. `None` if the cell is unreached.
+    /// The time is that of [`nearest`](Self::nearest), plus the length.
+    pub fn path(&self, cell: Cell) -> Option<Vec<Cell>> {
+        self.get(cell)?;
+        let next = |&at: &Cell| Some(self.direction(at)?.from(at));
+        let mut path: Vec<Cell> = std::iter::successors(Some(cell), next).collect();
+        if !self.question.backward {
+            path.reverse();
+        }
+        Some(path)
+    }
+
+    fn local(&self, (row, col): Cell) -> Option<Cell> {
+        let local = (row.wrapping_sub(self.origin.0), col.wrapping_sub(self.origin.1));
+        self.part.contains(local).then_some(local)
+    }
+
+    fn global(&self, (row, col): Cell) -> Cell {
+        (row + self.origin.0, col + self.origin.1)
+    }
+
+    fn slope<'a, K: Key>(&'a self, keyed: &'a Keyed<K>) -> Slope<'a, K> {
+        let FieldBuilder { steps, backward, .. } = self.question;
+        Slope { grid: &self.part, steps, scale: keyed.scale, backward, keys: &keyed.keys }
+    }
+
+    fn tree(&self) -> &Tree {
+        let sources =
+            self.sources().iter().filter_map(|s| Some((self.local(s.cell)?, s.head_start)));
+        self.tree.get_or_init(|| with_keys!(self, keyed => Tree::grow(&self.slope(keyed), sources)))
+    }
+}
+
+impl<K: Key> Keyed<K> {
+    /// The number of reached cells, and the index of the first farthest.
+    fn summary(&self) -> (usize, Option<usize>) {
+        let (reached, most) = self.keys.iter().fold((0, K::default()), |(count, most), &key| {
+            let is_reached = key != K::UNREACHED;
+            (count + usize::from(is_reached), if is_reached & (key > most) { key } else { most })
+        });
+        (reached, self.keys.iter().position(|&key| key == most))
+    }
+}
+
+impl fmt::Debug for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut field = f.debug_struct("Field");
+        field.field("grid", self.grid()).field("sources", &self.sources()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,112 @@
+//! The steps that are allowed between cells.
+
+use super::Cell;
+
+/// Which neighbours a step may go to, and how long a diagonal step is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Moves {
+    /// North, east, south and west.
+    #[default]
+    Four,
+    /// The diagonals too, with length 1.
+    Eight,
+    /// The diagonals too, with length √2.
+    Octile,
+}
+
+/// How many of the two cells beside a diagonal step may be walls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Corners {
+    /// Neither.
+    #[default]
+    No,
+    /// At most one.
+    One,
+    /// Both: the step may squeeze between two walls.
+    Both,
+}
+
+impl Corners {
+    /// Where a diagonal step is allowed, given masks of where each cell beside it is free.
+    #[inline(always)]
+    pub(crate) fn allow(self, one_side: u64, other_side: u64) -> u64 {
+        match self {
+            Self::No => one_side & other_side,
+            Self::One => one_side | other_side,
+            Self::Both => !0,
+        }
+    }
+}
+
+/// One step. North is up, towards row 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Direction {
+    North,
+    East,
+    South,
+    West,
+    NorthEast,
+    SouthEast,
+    SouthWest,
+    NorthWest,
+}
+
+impl Direction {
+    /// The straight directions, then the diagonal ones, each clockwise.
+    pub const ALL: [Self; 8] = [
+        Self::North,
+        Self::East,
+        Self::South,
+        Self::West,
+        Self::NorthEast,
+        Self::SouthEast,
+        Self::SouthWest,
+        Self::NorthWest,
+    ];
+
+    /// The change in row and in column.
+    pub const fn offset(self) -> (isize, isize) {
+        [(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)][self as usize]
+    }
+
+    pub(crate) const fn is_diagonal(self) -> bool {
+        self as usize >= 4
+    }
+
+    pub(crate) const fn opposite(self) -> Self {
+        Self::ALL[self as usize ^ 2]
+    }
+
+    /// The next cell this way; a step off the top or the left gives a huge coordinate.
+    pub(crate) fn from(self, (row, col): Cell) -> Cell {
+        let (down, right) = self.offset();
+        (row.wrapping_add_signed(down), col.wrapping_add_signed(right))
+    }
+
+    /// What this step adds to an index, wrapping, when rows are `width` apart.
+    #[inline(always)]
+    pub(crate) const fn delta(self, width: usize) -> usize {
+        let (down, right) = self.offset();
+        (down * width as isize + right) as usize
+    }
+}
+
+/// Moves with their corner rule.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Steps {
+    pub(crate) moves: Moves,
+    pub(crate) corners: Corners,
+}
+
+impl Steps {
+    pub(crate) fn has_diagonals(self) -> bool {
+        self.moves != Moves::Four
+    }
+
+    pub(crate) fn directions(self) -> &'static [Direction] {
+        &Direction::ALL[..if self.has_diagonals() { 8 } else { 4 }]
+    }
+}

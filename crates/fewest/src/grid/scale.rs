@@ -1,0 +1,220 @@
+//! Keys: the numbers that kernels add and compare in place of distances.
+//!
+//! Octile distances are kept exact by counting a straight step as `q` and a diagonal as `p`, where
+//! `p / q` is a convergent of √2 with `p² = 2q² - 1`. No fraction with a denominator under `q`
+//! lies between the two, so keys below `p·q` order just as the true lengths `a + b√2` do, and `a`
+//! and `b` can be recovered: `p² ≡ -1 (mod q)` gives `b ≡ -key·p (mod q)`.
+
+use std::borrow::Cow;
+use std::f64::consts::SQRT_2;
+use std::fmt::Debug;
+use std::ops::{Add, Mul};
+
+use super::prices::{Prices, Table, padded};
+use super::{Direction, Distance, Moves};
+use crate::StopReason;
+
+/// `u32` where that is enough, else `u64`, and `f64` for fractions.
+pub(crate) trait Key:
+    bytemuck::Pod
+    + Default
+    + Debug
+    + PartialOrd
+    + Add<Output = Self>
+    + Mul<Output = Self>
+    + From<u8>
+    + Send
+    + Sync
+{
+    /// Marks an unreached cell: -1 when the key is read as signed, or infinity.
+    const UNREACHED: Self;
+    /// The greatest key and step. Two of them can be added.
+    const MAX: Self;
+    /// A straight and a diagonal octile step, and the greatest key that they keep exact.
+    const OCTILE: (Self, Self, Self);
+
+    /// The greatest key that is at most `value`.
+    fn floor(value: Distance) -> Self;
+    /// `value × factor`, if this type holds it exactly (for floats: at all).
+    fn scaled(value: Distance, factor: Self) -> Option<Self>;
+    /// The key as a number of its own kind, unscaled.
+    fn plain(self) -> Distance;
+    /// The length `a + b√2` that an octile key stands for.
+    fn octile(self) -> f64;
+    /// A whole number that orders as keys do.
+    fn rank(self) -> u64;
+    fn from_rank(rank: u64) -> Self;
+
+    /// The table itself, if it holds this type.
+    fn borrow(_: &Table) -> Option<&[Self]> {
+        None
+    }
+
+    #[inline(always)]
+    fn least(self, other: Self) -> Self {
+        if other < self { other } else { self }
+    }
+}
+
+macro_rules! whole_key {
+    ($key:ty, $straight:expr, $diagonal:expr) => {
+        const UNREACHED: Self = <$key>::MAX;
+        const MAX: Self = <$key>::MAX / 2 - (<$key>::BITS == 32) as $key;
+        const OCTILE: (Self, Self, Self) = ($straight, $diagonal, $straight * $diagonal - 1);
+
+        fn floor(value: Distance) -> Self {
+            let whole = match value {
+                Distance::Whole(whole) => whole,
+                Distance::Real(real) => real as u64,
+            };
+            whole.min(<Self as Key>::MAX.into()) as $key
+        }
+
+        fn scaled(value: Distance, factor: Self) -> Option<Self> {
+            let Distance::Whole(whole) = value else { return None };
+            <$key>::try_from(whole)
+                .ok()?
+                .checked_mul(factor)
+                .filter(|&key| key <= <Self as Key>::MAX)
+        }
+
+        fn plain(self) -> Distance {
+            self.into()
+        }
+
+        #[inline(always)]
+        fn rank(self) -> u64 {
+            self.into()
+        }
+
+        #[inline(always)]
+        fn from_rank(rank: u64) -> Self {
+            rank as $key
+        }
+    };
+}
+
+impl Key for u32 {
+    whole_key!(u32, 33_461, 47_321);
+
+    /// In floats, which hold every term exactly, so that arrays are converted in vectors.
+    #[inline(always)]
+    fn octile(self) -> f64 {
+        const ROUND: f64 = (3u64 << 51) as f64;
+        let round = |value: f64| (value + ROUND) - ROUND;
+        let (key, q, p) =
+            (f64::from(self as i32), f64::from(Self::OCTILE.0), f64::from(Self::OCTILE.1));
+        // The least multiple of q that is at least key·p exceeds it by b.
+        let diagonals = round(key * (p / q) + (0.5 - 0.5 / q)) * q - key * p;
+        round((key - diagonals * p) * (1.0 / q)) + diagonals * SQRT_2
+    }
+}
+
+impl Key for u64 {
+    whole_key!(u64, 1_311_738_121, 1_855_077_841);
+
+    fn octile(self) -> f64 {
+        let (q, p, _) = Self::OCTILE;
+        let diagonals = (q - self % q) * p % q;
+        ((self - diagonals * p) / q) as f64 + diagonals as f64 * SQRT_2
+    }
+
+    fn borrow(table: &Table) -> Option<&[Self]> {
+        if let Table::Whole(all) = table { Some(all) } else { None }
+    }
+}
+
+impl Key for f64 {
+    const UNREACHED: Self = f64::INFINITY;
+    const MAX: Self = f64::MAX;
+    const OCTILE: (Self, Self, Self) = (1.0, SQRT_2, f64::MAX);
+
+    fn floor(value: Distance) -> Self {
+        value.to_f64().min(f64::MAX)
+    }
+
+    fn scaled(value: Distance, factor: Self) -> Option<Self> {
+        Some(value.to_f64() * factor).filter(|key| key.is_finite())
+    }
+
+    fn plain(self) -> Distance {
+        self.into()
+    }
+
+    #[inline(always)]
+    fn octile(self) -> f64 {
+        self
+    }
+
+    #[inline(always)]
+    fn rank(self) -> u64 {
+        self.to_bits()
+    }
+
+    #[inline(always)]
+    fn from_rank(rank: u64) -> Self {
+        Self::from_bits(rank)
+    }
+
+    fn borrow(table: &Table) -> Option<&[Self]> {
+        if let Table::Real(all) = table { Some(all) } else { None }
+    }
+}
+
+/// How distances on one map, under one choice of moves, become keys.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scale<K> {
+    pub(crate) straight: K,
+    pub(crate) diagonal: K,
+    /// The greatest key that is exact.
+    pub(crate) top: K,
+    pub(crate) least_step: K,
+    pub(crate) greatest_step: K,
+    pub(crate) is_octile: bool,
+}
+
+impl<K: Key> Scale<K> {
+    /// `None` if a single step may be more than `K` holds.
+    pub(crate) fn new(prices: &Prices, moves: Moves) -> Option<Self> {
+        let is_octile = moves == Moves::Octile;
+        let (straight, diagonal, top) =
+            if is_octile { K::OCTILE } else { (1.into(), 1.into(), K::MAX) };
+        let least_step = K::scaled(prices.least, straight)?;
+        let greatest_step = K::scaled(prices.most, diagonal)?;
+        Some(Self { straight, diagonal, top, least_step, greatest_step, is_octile })
+    }
+
+    #[inline(always)]
+    pub(crate) fn length(&self, direction: Direction) -> K {
+        if direction.is_diagonal() { self.diagonal } else { self.straight }
+    }
+
+    pub(crate) fn key(&self, distance: Distance) -> Option<K> {
+        K::scaled(distance, self.straight).filter(|&key| key <= self.top)
+    }
+
+    pub(crate) fn distance(&self, key: K) -> Option<Distance> {
+        let decode = || if self.is_octile { Distance::Real(key.octile()) } else { key.plain() };
+        (key != K::UNREACHED).then(decode)
+    }
+}
+
+/// Prices in a form that a kernel on keys of type `K` reads directly.
+pub(crate) enum Rates<'a, K: Clone> {
+    Unit,
+    Bytes(&'a [u8]),
+    Keys(Cow<'a, [K]>),
+}
+
+impl<'a, K: Key> Rates<'a, K> {
+    pub(crate) fn new(prices: &'a Prices) -> Result<Self, StopReason> {
+        let convert = |len| padded(len, (0..len).map(|index| K::floor(prices.get(index))));
+        Ok(match (K::borrow(&prices.table), &prices.table) {
+            (Some(all), _) => Self::Keys(all.into()),
+            (_, Table::Unit) => Self::Unit,
+            (_, Table::Bytes(all)) => Self::Bytes(all),
+            (_, Table::Whole(all)) => Self::Keys(convert(all.len())?.into()),
+            (_, Table::Real(all)) => Self::Keys(convert(all.len())?.into()),
+        })
+    }
+}

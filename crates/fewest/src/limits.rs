@@ -1,0 +1,170 @@
+//! Ways to end a search early.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// Why a search ended without an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// Every plan that is left costs more than the limit.
+    MaxCost,
+    /// More states were reached than the limit.
+    MaxStates,
+    /// The time ran out.
+    Time,
+    /// The memory limit was reached, or the system gave no more.
+    Memory,
+    /// [`Watch::interrupt`] was called.
+    Interrupted,
+    /// Every plan that is left costs more than the cost type holds.
+    Overflow,
+}
+
+impl fmt::Display for StopReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::MaxCost => "the cost limit was reached",
+            Self::MaxStates => "the limit on states was reached",
+            Self::Time => "the time limit was reached",
+            Self::Memory => "the memory limit was reached",
+            Self::Interrupted => "interrupted",
+            Self::Overflow => "a cost is too large to count",
+        })
+    }
+}
+
+/// A handle by which another thread follows or interrupts work. Clones share their state.
+#[derive(Clone, Debug, Default)]
+pub struct Watch(Arc<WatchState>);
+
+#[derive(Debug, Default)]
+struct WatchState {
+    interrupted: AtomicBool,
+    done: AtomicU64,
+}
+
+impl Watch {
+    /// A watch that has seen no work.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks the work to stop soon. It stays interrupted from then on.
+    pub fn interrupt(&self) {
+        self.0.interrupted.store(true, Relaxed);
+    }
+
+    /// About how many states, cells or queries are done.
+    pub fn done(&self) -> u64 {
+        self.0.done.load(Relaxed)
+    }
+
+    pub(crate) fn advance(&self, done: u64) -> Result<(), StopReason> {
+        self.0.done.fetch_add(done, Relaxed);
+        if self.0.interrupted.load(Relaxed) { Err(StopReason::Interrupted) } else { Ok(()) }
+    }
+}
+
+/// Reports to an optional [`Watch`] rarely enough for an inner loop.
+pub(crate) struct Pulse<'a> {
+    watch: Option<&'a Watch>,
+    unreported: usize,
+}
+
+impl<'a> Pulse<'a> {
+    pub(crate) fn new(watch: Option<&'a Watch>) -> Self {
+        Self { watch, unreported: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, done: usize) -> Result<(), StopReason> {
+        self.unreported += done;
+        if self.unreported < 1 << 16 {
+            return Ok(());
+        }
+        let done = std::mem::take(&mut self.unreported) as u64;
+        self.watch.map_or(Ok(()), |watch| watch.advance(done))
+    }
+}
+
+/// Bounds on a search, whose costs are of type `C`. There are none by default.
+#[derive(Clone, Debug)]
+pub struct Limits<C = u64> {
+    pub(crate) max_cost: Option<C>,
+    pub(crate) max_states: Option<u64>,
+    pub(crate) time: Option<Duration>,
+    pub(crate) memory: Option<u64>,
+    pub(crate) watch: Option<Watch>,
+}
+
+impl<C> Default for Limits<C> {
+    fn default() -> Self {
+        Self { max_cost: None, max_states: None, time: None, memory: None, watch: None }
+    }
+}
+
+impl<C> Limits<C> {
+    /// No limits.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Looks only for plans that cost at most `cost`.
+    pub fn max_cost(self, cost: C) -> Self {
+        Self { max_cost: Some(cost), ..self }
+    }
+
+    /// Stops once more than `states` states are known.
+    pub fn max_states(self, states: u64) -> Self {
+        Self { max_states: Some(states), ..self }
+    }
+
+    /// Stops after about this long.
+    pub fn time(self, time: Duration) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
+    /// Keeps the search's tables to about `bytes`. What states own on the heap is not counted.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// Reports progress to `watch`, and stops when it is interrupted.
+    pub fn watch(self, watch: &Watch) -> Self {
+        Self { watch: Some(watch.clone()), ..self }
+    }
+
+    /// Starts the clock.
+    pub(crate) fn start(&self) -> Meter {
+        Meter {
+            max_states: self.max_states.unwrap_or(u64::MAX),
+            memory: self.memory.unwrap_or(u64::MAX),
+            deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
+            watch: self.watch.clone(),
+        }
+    }
+}
+
+/// The limits other than cost, for a search that is running.
+pub(crate) struct Meter {
+    pub(crate) max_states: u64,
+    pub(crate) memory: u64,
+    deadline: Option<Instant>,
+    watch: Option<Watch>,
+}
+
+impl Meter {
+    /// Reads the clock and the watch, which is too slow to do for each state.
+    pub(crate) fn poll(&self, newly_done: u64) -> Result<(), StopReason> {
+        if let Some(watch) = &self.watch {
+            watch.advance(newly_done)?;
+        }
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline => Err(StopReason::Time),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Large arrays: refused politely when memory is short, and on huge pages where possible.
+
+use crate::StopReason;
+
+/// An empty vector with room for `len` items.
+pub(crate) fn reserved<T>(len: usize) -> Result<Vec<T>, StopReason> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(len).map_err(|_| StopReason::Memory)?;
+    ask_for_huge_pages(&mut items);
+    Ok(items)
+}
+
+/// `len` copies of `value`.
+pub(crate) fn filled<T: Copy>(len: usize, value: T) -> Result<Vec<T>, StopReason> {
+    let mut items = reserved(len)?;
+    items.resize(len, value);
+    Ok(items)
+}
+
+/// Faulting in small pages takes longer than most kernels take to fill them.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages<T>(items: &mut Vec<T>) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = items.as_mut_ptr().cast::<u8>();
+    let skip = start.align_offset(HUGE_PAGE);
+    let bytes = (items.capacity() * size_of::<T>()).saturating_sub(skip) / HUGE_PAGE * HUGE_PAGE;
+    if bytes > 0 {
+        // SAFETY: the range lies inside the vector's allocation, and the advice changes no contents.
+        unsafe { libc::madvise(start.add(skip).cast(), bytes, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages<T>(_: &mut Vec<T>) {}

@@ -1,0 +1,81 @@
+//! Breadth-first search. The table of seen states is also the queue, so the first way found to
+//! a state is the first in order.
+
+use super::seen::Seen;
+use super::{Answer, require_unit};
+use crate::{Cost, Error, Limits, Outcome, Plan, Space, StopReason, Successors};
+
+pub(super) fn search<S: Space>(
+    space: &S,
+    limits: &Limits<S::Cost>,
+    starts: impl IntoIterator<Item = S::State>,
+    mut is_goal: impl FnMut(&S::State) -> bool,
+) -> Answer<S> {
+    let meter = limits.start();
+    let mut seen = Seen::new();
+    for start in starts {
+        if is_goal(&start) {
+            return label(space, vec![start], S::Cost::ZERO);
+        }
+        seen.insert(start, None);
+    }
+    let mut successors = Successors::new();
+    let (mut depth, mut layer) = (S::Cost::ZERO, 0..seen.len());
+    while !layer.is_empty() {
+        let next_depth = deepen(depth, limits);
+        for parent in layer.clone() {
+            if let Err(reason) = seen.check(&meter, parent, 0) {
+                return Ok(Outcome::stopped(reason, beyond(depth)));
+            }
+            for (_, next, cost) in successors.of(space, seen.state(parent)) {
+                require_unit(cost)?;
+                let (number, is_new) = seen.insert(next, Some(parent));
+                match next_depth {
+                    Err(reason) if is_new => return Ok(Outcome::stopped(reason, beyond(depth))),
+                    Ok(cost) if is_new && is_goal(seen.state(number)) => {
+                        return label(space, seen.trail(number), cost);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        (depth, layer) = (beyond(depth), layer.end..seen.len());
+    }
+    Ok(Outcome::Unreachable)
+}
+
+/// One more than `depth`, if a plan may cost that much.
+pub(super) fn deepen<C: Cost>(depth: C, limits: &Limits<C>) -> Result<C, StopReason> {
+    let next = depth.checked_add(C::ONE).ok_or(StopReason::Overflow)?;
+    if limits.max_cost.is_some_and(|most| next > most) {
+        Err(StopReason::MaxCost)
+    } else {
+        Ok(next)
+    }
+}
+
+/// The lower bound once no plan of `depth` moves or fewer exists.
+pub(super) fn beyond<C: Cost>(depth: C) -> C {
+    depth.checked_add(C::ONE).unwrap_or(depth)
+}
+
+/// Recovers the moves between `states` by expanding each again.
+pub(super) fn label<S: Space>(space: &S, states: Vec<S::State>, cost: S::Cost) -> Answer<S> {
+    let mut successors = Successors::new();
+    let mut moves = Vec::new();
+    for pair in states.windows(2) {
+        let (label, _, cost) = (successors.of(space, &pair[0]))
+            .find(|(_, next, _)| *next == pair[1])
+            .ok_or_else(inconsistent)?;
+        require_unit(cost)?;
+        moves.push(label);
+    }
+    Ok(Outcome::Found(Plan { states, moves, cost }))
+}
+
+pub(super) fn inconsistent() -> Error {
+    Error::Invalid(
+        "the space is inconsistent: a state's successors changed, or contradict its predecessors"
+            .into(),
+    )
+}

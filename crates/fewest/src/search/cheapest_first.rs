@@ -1,0 +1,156 @@
+//! The loop that 0-1 search and Dijkstra's share: settle states in order of cost, then of moves.
+//!
+//! No parents are stored. Once a goal is settled, a depth-first walk over the moves that keep
+//! to the best labels meets the plans in order, and the first is the answer.
+
+use super::breadth_first::inconsistent;
+use super::seen::Seen;
+use super::{Answer, PlanIn};
+use crate::{Cost, Error, Limits, Outcome, Plan, Space, StopReason, Successors};
+
+/// The best way known to a state. Counting moves makes every move an increase, even a free one.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) struct Label<C> {
+    pub(super) cost: C,
+    pub(super) moves: usize,
+}
+
+impl<C: Cost> Label<C> {
+    fn after(self, step: C) -> Option<Self> {
+        Some(Self { cost: self.cost.checked_add(step)?, moves: self.moves + 1 })
+    }
+}
+
+/// Gives back state numbers, least label first.
+pub(super) trait Frontier<C> {
+    /// Refuses a move's cost that this queue cannot order.
+    fn accept(step: C) -> Result<(), Error>;
+    fn push(&mut self, label: Label<C>, number: usize);
+    fn pop(&mut self) -> Option<(Label<C>, usize)>;
+}
+
+type Labels<S> = Seen<<S as Space>::State, Label<<S as Space>::Cost>>;
+
+pub(super) fn search<S: Space>(
+    space: &S,
+    limits: &Limits<S::Cost>,
+    queue: impl Frontier<S::Cost>,
+    starts: impl IntoIterator<Item = S::State>,
+    mut is_goal: impl FnMut(&S::State) -> bool,
+) -> Answer<S> {
+    let starts = starts.into_iter().map(|start| (start, S::Cost::ZERO));
+    let mut seen = Seen::new();
+    Ok(match settle(space, limits, queue, &mut seen, starts, |state, _| is_goal(state))? {
+        Outcome::Found(best) => Outcome::Found(first_plan(space, &seen, best, is_goal)?),
+        Outcome::Unreachable => Outcome::Unreachable,
+        Outcome::Stopped(stopped) => Outcome::Stopped(stopped),
+    })
+}
+
+#[expect(clippy::type_complexity, reason = "it is the public method's type")]
+pub(super) fn distances<S: Space>(
+    space: &S,
+    limits: &Limits<S::Cost>,
+    queue: impl Frontier<S::Cost>,
+    starts: impl IntoIterator<Item = (S::State, S::Cost)>,
+) -> Result<Vec<(S::State, S::Cost)>, Error> {
+    let mut reached = Vec::new();
+    let record = |state: &S::State, cost| {
+        reached.push((state.clone(), cost));
+        false
+    };
+    match settle(space, limits, queue, &mut Seen::new(), starts, record)? {
+        Outcome::Stopped(stopped) => Err(stopped.reason.into()),
+        _ => Ok(reached),
+    }
+}
+
+/// Settles states until `is_last` accepts one, and returns that one's label.
+fn settle<S: Space, Q: Frontier<S::Cost>>(
+    space: &S,
+    limits: &Limits<S::Cost>,
+    mut queue: Q,
+    seen: &mut Labels<S>,
+    starts: impl IntoIterator<Item = (S::State, S::Cost)>,
+    mut is_last: impl FnMut(&S::State, S::Cost) -> bool,
+) -> Result<Outcome<Label<S::Cost>, S::Cost>, Error> {
+    let meter = limits.start();
+    let offer = |seen: &mut Labels<S>, queue: &mut Q, state, label| {
+        let (number, is_new) = seen.insert(state, label);
+        if is_new || label < seen.notes[number] {
+            seen.notes[number] = label;
+            queue.push(label, number);
+        }
+    };
+    for (start, cost) in starts {
+        Q::accept(cost)?;
+        offer(seen, &mut queue, start, Label { cost, moves: 0 });
+    }
+    let mut successors = Successors::new();
+    let (mut settled, mut bound) = (0, S::Cost::ZERO);
+    let mut too_costly = Seen::new();
+    while let Some((label, number)) = queue.pop() {
+        if label != seen.notes[number] {
+            continue;
+        }
+        bound = label.cost;
+        if limits.max_cost.is_some_and(|most| bound > most) {
+            return Ok(Outcome::stopped(StopReason::MaxCost, bound));
+        }
+        if is_last(seen.state(number), bound) {
+            return Ok(Outcome::Found(label));
+        }
+        if let Err(reason) = seen.check(&meter, settled, too_costly.len()) {
+            return Ok(Outcome::stopped(reason, bound));
+        }
+        settled += 1;
+        for (_, next, step) in successors.of(space, seen.state(number)) {
+            Q::accept(step)?;
+            match label.after(step) {
+                Some(label) => offer(seen, &mut queue, next, label),
+                None => _ = too_costly.insert(next, ()),
+            }
+        }
+    }
+    // A sum that overflowed matters only if nothing cheaper led to the same state.
+    if too_costly.notes.keys().any(|state| !seen.notes.contains_key(state)) {
+        return Ok(Outcome::stopped(StopReason::Overflow, bound));
+    }
+    Ok(Outcome::Unreachable)
+}
+
+fn first_plan<S: Space>(
+    space: &S,
+    seen: &Labels<S>,
+    best: Label<S::Cost>,
+    mut is_goal: impl FnMut(&S::State) -> bool,
+) -> Result<PlanIn<S>, Error> {
+    let mut successors = Successors::new();
+    let mut walked = vec![false; seen.len()];
+    let starts = (0..seen.len()).rev().filter(|&number| seen.notes[number].moves == 0);
+    let mut pending: Vec<(Option<S::Move>, usize)> = starts.map(|number| (None, number)).collect();
+    let (mut numbers, mut moves) = (Vec::new(), Vec::new());
+    while let Some((arrival, number)) = pending.pop() {
+        if std::mem::replace(&mut walked[number], true) {
+            continue;
+        }
+        let label = seen.notes[number];
+        numbers.truncate(label.moves);
+        numbers.push(number);
+        moves.truncate(label.moves.saturating_sub(1));
+        moves.extend(arrival);
+        if label == best && is_goal(seen.state(number)) {
+            let states = numbers.iter().map(|&at| seen.state(at).clone()).collect();
+            return Ok(Plan { states, moves, cost: best.cost });
+        }
+        for (name, next, step) in successors.of(space, seen.state(number)).rev() {
+            if let Some((next, _, &known)) = seen.notes.get_full(&next)
+                && known <= best
+                && label.after(step) == Some(known)
+            {
+                pending.push((Some(name), next));
+            }
+        }
+    }
+    Err(inconsistent())
+}

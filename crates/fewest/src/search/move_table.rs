@@ -1,0 +1,80 @@
+//! A small space, written out once and then asked many questions.
+
+use super::require_unit;
+use super::seen::Seen;
+use crate::numbered::{Graph, Meeting};
+use crate::{Error, Limits, Plan, Space, Successors};
+
+/// Every move of a small space whose moves all cost 1, for answering many pairs of states.
+///
+/// A query searches from both ends over plain arrays, and gives the plan that
+/// [`Search::breadth_first`](crate::Search::breadth_first) would. Moves need not have inverses.
+pub struct MoveTable<S: Space> {
+    states: Seen<S::State, ()>,
+    /// The label of each of the graph's edges.
+    labels: Vec<S::Move>,
+    graph: Graph,
+    meeting: Meeting,
+}
+
+impl<S: Space<Move: Clone>> MoveTable<S> {
+    /// Tabulates all that `roots` can reach, in time and memory linear in its moves.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if a move does not cost 1, and [`Error::Stopped`] if one of `limits`
+    /// other than the cost is reached, or there are 2³¹ moves.
+    pub fn new(
+        space: &S,
+        roots: impl IntoIterator<Item = S::State>,
+        limits: &Limits<S::Cost>,
+    ) -> Result<Self, Error> {
+        let meter = limits.start();
+        let mut states = Seen::new();
+        for root in roots {
+            states.insert(root, ());
+        }
+        let (mut labels, mut targets, mut ends) = (Vec::new(), Vec::new(), vec![0]);
+        let mut successors = Successors::new();
+        while ends.len() <= states.len() {
+            let number = ends.len() - 1;
+            states.check(&meter, number, 0)?;
+            for (label, next, cost) in successors.of(space, states.state(number)) {
+                require_unit(cost)?;
+                labels.push(label);
+                targets.push(states.insert(next, ()).0 as u32);
+            }
+            if targets.len().max(states.len()) >= Graph::MAX_SIZE {
+                return Err(crate::StopReason::Memory.into());
+            }
+            ends.push(targets.len() as u32);
+        }
+        let graph = Graph::new(ends, targets);
+        Ok(Self { states, labels, meeting: Meeting::new(&graph), graph })
+    }
+
+    /// The shortest plan from `start` to `goal`, or `None` if there is no way. The time is linear
+    /// in the moves that the two searches try.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the table does not hold `start`.
+    #[expect(clippy::type_complexity, reason = "an alias would hide the plan from the docs")]
+    pub fn solve(
+        &mut self,
+        start: &S::State,
+        goal: &S::State,
+    ) -> Result<Option<Plan<S::State, S::Move>>, Error> {
+        let number = |state| self.states.notes.get_index_of(state).map(|number| number as u32);
+        let from = number(start)
+            .ok_or_else(|| Error::Invalid("the start is not a state of this table".into()))?;
+        let Some(edges) = number(goal).and_then(|to| self.meeting.edges(&self.graph, from, to))
+        else {
+            return Ok(None);
+        };
+        let after = edges.iter().map(|&edge| self.states.state(self.graph.target(edge) as usize));
+        Ok(Some(Plan {
+            states: std::iter::once(start).chain(after).cloned().collect(),
+            moves: edges.iter().map(|&edge| self.labels[edge as usize].clone()).collect(),
+            cost: edges.len() as u64,
+        }))
+    }
+}

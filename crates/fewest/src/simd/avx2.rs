@@ -1,0 +1,132 @@
+//! 256-bit vectors.
+
+use std::arch::x86_64::*;
+
+use super::{Kernel, Lane, Vector, instructions};
+
+/// Proof that [`detected`] is true.
+#[derive(Clone, Copy)]
+pub(crate) struct Cpu(());
+
+pub(super) fn detected() -> bool {
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt")
+}
+
+pub(super) fn run<T: Lane, K: Kernel<T>>(kernel: K) -> Option<K::Output> {
+    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+    fn enabled<T: Lane, K: Kernel<T>>(kernel: K) -> K::Output {
+        kernel.run::<T::Avx2>(Cpu(()))
+    }
+    // SAFETY: every feature enabled above was just detected.
+    detected().then(|| unsafe { enabled(kernel) })
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct U32(__m256i);
+
+impl Vector for U32 {
+    type Lane = u32;
+    type Cpu = Cpu;
+    const LANES: usize = 8;
+
+    instructions! {
+        fn splat(_: Cpu, value: u32) -> Self { Self(_mm256_set1_epi32(value as i32)) }
+        fn load(_: Cpu, from: &[u32]) -> Self { Self(_mm256_loadu_si256(from[..8].as_ptr().cast())) }
+        fn widen(_: Cpu, from: &[u8]) -> Self {
+            Self(_mm256_cvtepu8_epi32(_mm_loadl_epi64(from[..8].as_ptr().cast())))
+        }
+        fn store(self, to: &mut [u32]) { _mm256_storeu_si256(to[..8].as_mut_ptr().cast(), self.0) }
+        fn add(self, other: Self) -> Self { Self(_mm256_add_epi32(self.0, other.0)) }
+        fn mul(self, other: Self) -> Self { Self(_mm256_mullo_epi32(self.0, other.0)) }
+        fn min(self, other: Self) -> Self { Self(_mm256_min_epu32(self.0, other.0)) }
+        fn below(self, other: Self) -> u32 {
+            let at_least = _mm256_cmpeq_epi32(_mm256_min_epu32(self.0, other.0), other.0);
+            _mm256_movemask_ps(_mm256_castsi256_ps(at_least)) as u32 ^ 0xff
+        }
+        fn select(self, mask: u32, other: Self) -> Self {
+            let to_sign = _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24);
+            let signs = _mm256_castsi256_ps(_mm256_sllv_epi32(_mm256_set1_epi32(mask as i32), to_sign));
+            let (this, other) = (_mm256_castsi256_ps(self.0), _mm256_castsi256_ps(other.0));
+            Self(_mm256_castps_si256(_mm256_blendv_ps(other, this, signs)))
+        }
+        fn or_difference(self, a: Self, b: Self) -> Self {
+            Self(_mm256_or_si256(self.0, _mm256_xor_si256(a.0, b.0)))
+        }
+        fn is_zero(self) -> bool { _mm256_testz_si256(self.0, self.0) != 0 }
+        fn slide_up(self, before: Self) -> Self {
+            Self(_mm256_alignr_epi8::<12>(self.0, _mm256_permute2x128_si256::<0x21>(before.0, self.0)))
+        }
+        fn slide_down(self, after: Self) -> Self {
+            Self(_mm256_alignr_epi8::<4>(_mm256_permute2x128_si256::<0x21>(self.0, after.0), self.0))
+        }
+        fn transpose(rows: &mut [Self]) {
+            let mut mixed = [rows[0].0; 8];
+            for group in 0..2 {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|row| rows[4 * group + row].0);
+                let (ab_low, ab_high) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+                let (cd_low, cd_high) = (_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+                mixed[4 * group] = _mm256_unpacklo_epi64(ab_low, cd_low);
+                mixed[4 * group + 1] = _mm256_unpackhi_epi64(ab_low, cd_low);
+                mixed[4 * group + 2] = _mm256_unpacklo_epi64(ab_high, cd_high);
+                mixed[4 * group + 3] = _mm256_unpackhi_epi64(ab_high, cd_high);
+            }
+            for at in 0..4 {
+                rows[at].0 = _mm256_permute2x128_si256::<0x20>(mixed[at], mixed[4 + at]);
+                rows[4 + at].0 = _mm256_permute2x128_si256::<0x31>(mixed[at], mixed[4 + at]);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct F64(__m256d);
+
+impl Vector for F64 {
+    type Lane = f64;
+    type Cpu = Cpu;
+    const LANES: usize = 4;
+
+    instructions! {
+        fn splat(_: Cpu, value: f64) -> Self { Self(_mm256_set1_pd(value)) }
+        fn load(_: Cpu, from: &[f64]) -> Self { Self(_mm256_loadu_pd(from[..4].as_ptr())) }
+        fn widen(_: Cpu, from: &[u8]) -> Self {
+            Self(_mm256_cvtepi32_pd(_mm_cvtepu8_epi32(_mm_loadu_si32(from[..4].as_ptr()))))
+        }
+        fn store(self, to: &mut [f64]) { _mm256_storeu_pd(to[..4].as_mut_ptr(), self.0) }
+        fn add(self, other: Self) -> Self { Self(_mm256_add_pd(self.0, other.0)) }
+        fn mul(self, other: Self) -> Self { Self(_mm256_mul_pd(self.0, other.0)) }
+        fn min(self, other: Self) -> Self { Self(_mm256_min_pd(self.0, other.0)) }
+        fn below(self, other: Self) -> u32 {
+            _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_LT_OQ>(self.0, other.0)) as u32
+        }
+        fn select(self, mask: u32, other: Self) -> Self {
+            let to_sign = _mm256_setr_epi64x(63, 62, 61, 60);
+            let signs = _mm256_sllv_epi64(_mm256_set1_epi64x(mask.into()), to_sign);
+            Self(_mm256_blendv_pd(other.0, self.0, _mm256_castsi256_pd(signs)))
+        }
+        fn or_difference(self, a: Self, b: Self) -> Self {
+            Self(_mm256_or_pd(self.0, _mm256_xor_pd(a.0, b.0)))
+        }
+        fn is_zero(self) -> bool {
+            _mm256_testz_si256(_mm256_castpd_si256(self.0), _mm256_castpd_si256(self.0)) != 0
+        }
+        fn slide_up(self, before: Self) -> Self {
+            Self(_mm256_shuffle_pd::<0b0101>(_mm256_permute2f128_pd::<0x21>(before.0, self.0), self.0))
+        }
+        fn slide_down(self, after: Self) -> Self {
+            Self(_mm256_shuffle_pd::<0b0101>(self.0, _mm256_permute2f128_pd::<0x21>(self.0, after.0)))
+        }
+        fn transpose(rows: &mut [Self]) {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|row| rows[row].0);
+            let (ab_low, ab_high) = (_mm256_unpacklo_pd(a, b), _mm256_unpackhi_pd(a, b));
+            let (cd_low, cd_high) = (_mm256_unpacklo_pd(c, d), _mm256_unpackhi_pd(c, d));
+            rows[0].0 = _mm256_permute2f128_pd::<0x20>(ab_low, cd_low);
+            rows[1].0 = _mm256_permute2f128_pd::<0x20>(ab_high, cd_high);
+            rows[2].0 = _mm256_permute2f128_pd::<0x31>(ab_low, cd_low);
+            rows[3].0 = _mm256_permute2f128_pd::<0x31>(ab_high, cd_high);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! What a competent programmer would write from a textbook, on flat arrays.
+
+pub mod fields;
+mod judge;
+
+use std::process::ExitCode;
+
+/// Runs a baseline that is timed as a whole process.
+pub fn run_process(words: &[String]) -> ExitCode {
+    match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["dslr"] => judge::dslr(),
+        ["distance"] => judge::distance(),
+        _ => return ExitCode::from(2),
+    }
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,160 @@
+//! Distance fields. Both sides start from a flat array of bytes and end with a flat array of
+//! distances, on one thread.
+
+use std::path::Path;
+
+use fastrand::Rng;
+use fewest::grid::{Distances, Grid, Moves};
+
+use crate::baseline::fields as textbook;
+use crate::maps::{Flat, moving_ai};
+use crate::timing::{consume, heading, race, summarise};
+
+fn field(map: &Flat, grid: Grid, source: usize, moves: Moves) -> Distances {
+    grid.field_from([map.cell(source)]).moves(moves).compute().unwrap().into_distances().unwrap()
+}
+
+pub fn four_moves(data: &Path) {
+    let agree = |ours, theirs| ours == Distances::I32(theirs);
+    on_real_maps(
+        data,
+        "Field, 4 moves",
+        Moves::Four,
+        textbook::breadth_first,
+        agree,
+        "5×, least 2.5×",
+    );
+}
+
+pub fn octile(data: &Path) {
+    let close = |(a, b): (&f64, &f64)| a == b || (a - b).abs() < 1e-9 * b;
+    let agree = |ours, theirs: Vec<f64>| matches!(ours, Distances::F64(ours) if ours.iter().zip(&theirs).all(close));
+    on_real_maps(data, "Field, octile", Moves::Octile, textbook::octile_heap, agree, "10×");
+}
+
+fn on_real_maps<T>(
+    data: &Path,
+    title: &str,
+    moves: Moves,
+    baseline: fn(&Flat, usize) -> T,
+    agree: impl Fn(Distances, T) -> bool,
+    goal: &str,
+) {
+    let paths = moving_ai(data, "map");
+    if paths.is_empty() {
+        return;
+    }
+    heading(title, &["Map", "Baseline, ns a reached cell", "fewest", "Ratio", "Kernels"]);
+    let mut ratios = Vec::new();
+    for map in paths.iter().map(|path| Flat::load(path)) {
+        let (sources, mut reached, mut engine) = (map.sources(8), 0, "");
+        for &source in &sources {
+            assert!(
+                agree(field(&map, map.walls(), source, moves), baseline(&map, source)),
+                "{} differs",
+                map.name
+            );
+            let field = map.walls().field_from([map.cell(source)]).moves(moves).compute().unwrap();
+            (reached, engine) = (reached + field.summary().reached, engine.max(field.engine()));
+        }
+        let [theirs, ours] = race([
+            &mut || sources.iter().for_each(|&source| consume(baseline(&map, source))),
+            &mut || {
+                sources.iter().for_each(|&source| consume(field(&map, map.walls(), source, moves)))
+            },
+        ])
+        .map(|seconds| seconds * 1e9 / reached as f64);
+        ratios.push(theirs / ours);
+        println!("| {} | {theirs:.1} | {ours:.2} | {:.1}× | {engine} |", map.name, theirs / ours);
+    }
+    summarise(&ratios, goal);
+}
+
+pub fn prices(_: &Path) {
+    heading(
+        "Field, 4 moves, prices, 1000×1000",
+        &["Map", "Heap, ms", "Buckets", "fewest", "Ratio to heap", "Ratio to buckets", "Kernels"],
+    );
+    for map in priced_maps(1000) {
+        let ours = || field(&map, map.prices(), 0, Moves::Four);
+        for theirs in [textbook::priced_heap(&map, 0), textbook::priced_buckets(&map, 0)] {
+            assert!(ours() == Distances::I32(theirs), "{} differs", map.name);
+        }
+        let [heap, buckets, fewest] = race([
+            &mut || consume(textbook::priced_heap(&map, 0)),
+            &mut || consume(textbook::priced_buckets(&map, 0)),
+            &mut || consume(ours()),
+        ])
+        .map(|seconds| seconds * 1e3);
+        let engine = map.prices().field_from([(0, 0)]).compute().unwrap().engine();
+        println!(
+            "| {} | {heap:.1} | {buckets:.1} | {fewest:.2} | {:.1}× | {:.2}× | {engine} |",
+            map.name,
+            heap / fewest,
+            buckets / fewest
+        );
+    }
+    println!("\nGoals: 15× and 3× on random prices; at least 0.67× to buckets on every map.");
+}
+
+/// Random prices, and maps that are meant to be bad for tile sweeps or for queues.
+fn priced_maps(side: usize) -> Vec<Flat> {
+    let on_spiral = |(row, col): (usize, usize)| {
+        let ring = row.min(col).min(side - 1 - row).min(side - 1 - col);
+        (ring % 2 == 0) != (row == ring + 1 && col == ring)
+    };
+    let on_serpent =
+        |(row, col): (usize, usize)| row % 2 == 0 || col == if row % 4 == 1 { side - 1 } else { 0 };
+    let maze = maze(side);
+    let mut rng = Rng::with_seed(3);
+    vec![
+        Flat::random_prices(side),
+        Flat::new("prices 1 or 255 at random", side, side, |_| {
+            if rng.u32(0..100) < 60 { 1 } else { 255 }
+        }),
+        Flat::new("spiral of cheap road", side, side, |cell| if on_spiral(cell) { 1 } else { 255 }),
+        Flat::new(
+            "maze of cheap road",
+            side,
+            side,
+            |(row, col)| if maze[row * side + col] { 1 } else { 255 },
+        ),
+        Flat::new("walled maze, prices 1–9", side, side, |(row, col)| {
+            u8::from(maze[row * side + col]) * rng.u8(1..=9)
+        }),
+        Flat::new("walled spiral, prices 1–9", side, side, |cell| {
+            u8::from(on_spiral(cell)) * rng.u8(1..=9)
+        }),
+        Flat::new("one corridor, price 1 then 2", side, side, |cell| {
+            u8::from(on_serpent(cell)) * (1 + u8::from(cell.0 > side / 2))
+        }),
+    ]
+}
+
+/// The corridors of a depth-first maze, one cell wide.
+fn maze(side: usize) -> Vec<bool> {
+    let (mut open, mut stack, mut rng) =
+        (vec![false; side * side], vec![(0usize, 0usize)], Rng::with_seed(4));
+    open[0] = true;
+    while let Some(&(row, col)) = stack.last() {
+        let around = [
+            (row + 2, col),
+            (row.wrapping_sub(2), col),
+            (row, col + 2),
+            (row, col.wrapping_sub(2)),
+        ];
+        let closed: Vec<_> = around
+            .into_iter()
+            .filter(|&(r, c)| r < side && c < side && !open[r * side + c])
+            .collect();
+        match rng.choice(closed) {
+            Some((r, c)) => {
+                open[r * side + c] = true;
+                open[(r + row) / 2 * side + (c + col) / 2] = true;
+                stack.push((r, c));
+            }
+            None => drop(stack.pop()),
+        }
+    }
+    open
+}

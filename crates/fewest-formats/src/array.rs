@@ -1,0 +1,132 @@
+//! Writing arrays of distances, as text or for NumPy.
+
+use std::io::{self, Write};
+
+use fewest::grid::Distances;
+
+/// Pieces of an array, each of whole rows.
+pub trait Blocks: Iterator<Item = Result<Distances, fewest::Error>> {}
+
+impl<I: Iterator<Item = Result<Distances, fewest::Error>>> Blocks for I {}
+
+/// Writes lines of `cols` numbers between `separator`s, with -1 where nothing was reached.
+pub fn write_text(
+    out: &mut dyn Write,
+    blocks: impl Blocks,
+    cols: usize,
+    separator: u8,
+) -> io::Result<()> {
+    let mut text = NumberText::new(separator);
+    for block in blocks {
+        match block.map_err(io::Error::other)? {
+            Distances::I32(all) => {
+                text.rows(&all, cols, |text, whole| text.push_whole(whole.into()))
+            }
+            Distances::I64(all) => text.rows(&all, cols, NumberText::push_whole),
+            Distances::F64(all) => text.rows(&all, cols, NumberText::push_real),
+        }
+        text.flush_to(out)?;
+    }
+    Ok(())
+}
+
+/// Writes a version 1.0 `.npy` file.
+pub fn write_npy(out: &mut dyn Write, blocks: impl Blocks, shape: &[usize]) -> io::Result<()> {
+    for (number, block) in blocks.enumerate() {
+        let block = block.map_err(io::Error::other)?;
+        let (kind, bytes): (_, &[u8]) = match &block {
+            Distances::I32(all) => ("i4", bytemuck::cast_slice(all)),
+            Distances::I64(all) => ("i8", bytemuck::cast_slice(all)),
+            Distances::F64(all) => ("f8", bytemuck::cast_slice(all)),
+        };
+        if number == 0 {
+            let order = if cfg!(target_endian = "big") { '>' } else { '<' };
+            let shape: Vec<String> = shape.iter().map(usize::to_string).collect();
+            let keys = format!(
+                "{{'descr': '{order}{kind}', 'fortran_order': False, 'shape': ({}), }}",
+                shape.join(", ")
+            );
+            // The data starts on a multiple of 64 bytes.
+            let width = (10 + keys.len() + 1).next_multiple_of(64) - 11;
+            out.write_all(b"\x93NUMPY\x01\x00")?;
+            out.write_all(&(width as u16 + 1).to_le_bytes())?;
+            writeln!(out, "{keys:width$}")?;
+        }
+        out.write_all(bytes)?;
+    }
+    Ok(())
+}
+
+/// A buffer of numbers as text, each followed by a separator.
+pub struct NumberText {
+    bytes: Vec<u8>,
+    separator: u8,
+    /// The text of -1, 0, 1 and so on, with its length in the last byte. It grows on demand.
+    spelled: Vec<[u8; 8]>,
+}
+
+impl NumberText {
+    /// An empty buffer.
+    pub fn new(separator: u8) -> Self {
+        Self { bytes: Vec::new(), separator, spelled: Vec::new() }
+    }
+
+    /// Adds a number. Distances repeat, so small ones are spelled once and then copied.
+    #[inline]
+    pub fn push_whole(&mut self, whole: i64) {
+        match self.spelled.get(whole.wrapping_add(1) as usize) {
+            Some(text) => {
+                let len = self.bytes.len() + usize::from(text[7]);
+                self.bytes.extend_from_slice(text);
+                self.bytes.truncate(len);
+            }
+            None => self.push_unspelled(whole),
+        }
+    }
+
+    #[cold]
+    fn push_unspelled(&mut self, whole: i64) {
+        let mut digits = itoa::Buffer::new();
+        if whole < 1 << 16 {
+            for next in self.spelled.len() as i64 - 1..=whole {
+                let (digits, mut text) = (digits.format(next).as_bytes(), [self.separator; 8]);
+                text[..digits.len()].copy_from_slice(digits);
+                text[7] = digits.len() as u8 + 1;
+                self.spelled.push(text);
+            }
+        }
+        self.bytes.extend_from_slice(digits.format(whole).as_bytes());
+        self.bytes.push(self.separator);
+    }
+
+    /// Adds the shortest digits that read back as the same float; infinity is -1.
+    fn push_real(&mut self, real: f64) {
+        if real == f64::INFINITY {
+            return self.push_whole(-1);
+        }
+        let mut digits = zmij::Buffer::new();
+        let digits = digits.format(real);
+        self.bytes.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+        self.bytes.push(self.separator);
+    }
+
+    /// Ends a line, leaving its last separator in place.
+    pub fn push_newline(&mut self) {
+        self.bytes.push(b'\n');
+    }
+
+    /// Writes out the buffer and empties it.
+    pub fn flush_to(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(&self.bytes)?;
+        self.bytes.clear();
+        Ok(())
+    }
+
+    fn rows<T: Copy>(&mut self, all: &[T], cols: usize, push: impl Fn(&mut Self, T)) {
+        for row in all.chunks(cols) {
+            row.iter().for_each(|&value| push(self, value));
+            self.bytes.pop();
+            self.push_newline();
+        }
+    }
+}

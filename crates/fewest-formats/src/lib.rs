@@ -1,0 +1,15 @@
+//! Readers, writers and pictures for [`fewest`], shared by its command line and Python package.
+//!
+//! This crate serves those two, and is not a public interface: its items may change in any release.
+
+pub mod array;
+mod error;
+mod input;
+pub mod map;
+pub mod output;
+pub mod picture;
+pub mod place;
+pub mod text;
+
+pub use error::{Error, Result, printable, quote};
+pub use input::Input;

@@ -1,0 +1,151 @@
+//! Images, as grey levels.
+
+use std::io::Cursor;
+
+use fewest::grid::Grid;
+use image::codecs::pnm::PnmDecoder;
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+
+use super::values::Values;
+use super::{Format, Map, Options};
+use crate::text::Number;
+use crate::{Error, Input, Result, printable};
+
+pub(super) fn is_image(head: &[u8]) -> bool {
+    match head {
+        [0x89, b'P', b'N', b'G', ..] | [0xff, 0xd8, 0xff, ..] => true,
+        [b'B', b'M', rest @ ..] => rest.iter().take(16).any(|&byte| byte == 0),
+        [b'P', b'1'..=b'7', gap, ..] => {
+            gap.is_ascii_whitespace() || (*gap == b'#' && head.contains(&b' '))
+        }
+        _ => false,
+    }
+}
+
+/// A decoded image.
+pub(super) struct Image {
+    pixels: DynamicImage,
+    /// The level of white in the file, which the decoder has stretched to 255 or 65,535.
+    pub(super) white: u32,
+}
+
+impl Image {
+    pub(super) fn read(input: Input, upright: bool) -> Result<Self> {
+        if !is_image(input.head()) {
+            return Err(Error::new("the file is not a PNG, Netpbm, BMP or JPEG image")
+                .cure("convert it to PNG"));
+        }
+        let bytes = input.into_bytes(u64::MAX)?;
+        let mut reader = ImageReader::new(Cursor::new(&bytes)).with_guessed_format()?;
+        // The checks below take the place of its fixed limit.
+        let mut limits = image::Limits::no_limits();
+        limits.max_alloc = Some((64 << 20) + 1032 * bytes.len() as u64);
+        reader.limits(limits);
+        let format = reader.format();
+        let mut decoder = reader.into_decoder().map_err(damaged)?;
+        let (width, height) = decoder.dimensions();
+        let cells = Grid::check_size(height as usize, width as usize)?;
+        // The most pixels that a byte can stand for, by each format's best compression.
+        let densest = match format {
+            Some(ImageFormat::Pnm) => 8,
+            Some(ImageFormat::Bmp) => 256,
+            _ => 1032 * 8,
+        };
+        if cells / densest > bytes.len() {
+            return Err(Error::new(format!(
+                "the header promises {width}×{height} pixels, more than the file can hold"
+            ))
+            .cure("it may have been cut short; save it again"));
+        }
+        if format == Some(ImageFormat::Jpeg)
+            && memchr::memmem::rfind(&bytes, b"\xff\xd9")
+                <= memchr::memmem::rfind(&bytes, b"\xff\xda")
+        {
+            return Err(Error::new("the image is cut short").cure("save it again"));
+        }
+        // A failed allocation inside the decoder would abort.
+        Vec::<u8>::new().try_reserve_exact(decoder.total_bytes() as usize)?;
+        let is_deep = decoder.color_type().bytes_per_pixel() > decoder.color_type().channel_count();
+        let white = match PnmDecoder::new(&bytes[..]) {
+            Ok(netpbm) if netpbm.header().as_bitmap().is_none() => netpbm.header().maximal_sample(),
+            _ => {
+                if is_deep {
+                    65_535
+                } else {
+                    255
+                }
+            }
+        };
+        let orientation =
+            decoder.orientation().ok().filter(|_| upright).unwrap_or(Orientation::NoTransforms);
+        let mut pixels = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+        pixels.apply_orientation(orientation);
+        Ok(Self { pixels, white })
+    }
+
+    /// The rows and the columns.
+    pub(super) fn size(&self) -> (usize, usize) {
+        (self.pixels.height() as usize, self.pixels.width() as usize)
+    }
+
+    /// Visits each pixel's grey level and opacity, both from 0 to [`white`](Self::white).
+    pub(super) fn each_pixel(&self, mut visit: impl FnMut(u32, u32) -> Result<()>) -> Result<()> {
+        let colour = self.pixels.color();
+        let channels = usize::from(colour.channel_count());
+        let is_deep = usize::from(colour.bytes_per_pixel()) > channels;
+        let (full, white) = (if is_deep { 65_535 } else { 255 }, u64::from(self.white));
+        let rescale = |level: u64| if white == full { level } else { (level * white + full / 2) / full } as u32;
+        for pixel in self.pixels.as_bytes().chunks_exact(colour.bytes_per_pixel().into()) {
+            let sample = |at: usize| -> u64 {
+                if is_deep {
+                    u16::from_ne_bytes([pixel[2 * at], pixel[2 * at + 1]]).into()
+                } else {
+                    pixel[at].into()
+                }
+            };
+            // ITU-R BT.601, as Pillow and GraphicsMagick weigh colours.
+            let grey = if channels < 3 {
+                sample(0)
+            } else {
+                (299 * sample(0) + 587 * sample(1) + 114 * sample(2) + 500) / 1000
+            };
+            visit(
+                rescale(grey),
+                rescale(if colour.has_alpha() { sample(channels - 1) } else { full }),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn damaged(error: ImageError) -> Error {
+    Error::new(format!("the image cannot be decoded: {}", printable(&error.to_string())))
+        .cure("save it again")
+}
+
+pub(super) fn read_map(input: Input, options: &Options) -> Result<Map> {
+    let image = Image::read(input, true)?;
+    let (size, white) = (image.size(), image.white);
+    let shade = options.wall.as_deref().map(str::to_lowercase);
+    let light_is_wall = matches!(shade.as_deref(), Some("light" | "white"));
+    let has_shade = light_is_wall || matches!(shade.as_deref(), Some("dark" | "black"));
+    let by_shade = has_shade || (shade.is_none() && !options.costs);
+    let options = Options { wall: options.wall.clone().filter(|_| !has_shade), ..options.clone() };
+    let mut values = Values::new(&options, size.0 * size.1)?;
+    image.each_pixel(|grey, opacity| {
+        // Walls drawn on a transparent sheet are seen against white.
+        let seen = white - (white - grey) * opacity / white;
+        values.push(Number::Whole(match () {
+            () if by_shade && (2 * seen < white) != light_is_wall => 0,
+            () if by_shade && !options.costs => 1,
+            () if options.costs && opacity == 0 => return values.push(Number::Real(f64::NAN)),
+            () => if options.costs { grey } else { seen }.into(),
+        }))
+    })?;
+    let mut map = values.finish(size, false, Format::Image)?;
+    if shade.is_none() && !options.costs && map.grid.free_cells() == 0 {
+        map.notes.push("every pixel is dark; say `--wall 0` if only black is a wall".into());
+    }
+    Ok(map)
+}

@@ -1,0 +1,37 @@
+//! Tables of numbers.
+
+use fewest::grid::Grid;
+
+use super::values::Values;
+use super::{Format, Map, Marks, Options};
+use crate::text::{Number, Table};
+use crate::{Error, Result, quote};
+
+pub(super) fn read(table: &Table, options: &Options, notes: Vec<String>) -> Result<Map> {
+    let size = (table.lines.len(), table.cols);
+    let at_most: usize = table.lines.iter().map(|line| line.text.len() + 1).sum();
+    let mut values = Values::new(options, Grid::check_size(size.0, size.1)?.min(at_most))?;
+    let mut marks = Marks::default();
+    table.each_cell(|cell, text| match Number::parse(text) {
+        Some(number) => values.push(number),
+        None if text.parse().is_ok_and(|symbol| marks.note(symbol, cell)) => values.push_price(Number::Whole(1)),
+        None => Err(Error::new(format!("{} is not a number", quote(text)))
+            .cure("mend it, or say `--header yes`, `--index yes` or `--format chars` if it is not meant as one")),
+    })?;
+    let mut map = values.finish(size, false, Format::Numbers)?;
+    map.notes.extend(notes);
+    Ok(marks.onto(map))
+}
+
+/// Turns nested lists, as JSON and Python print them, into lines of numbers.
+pub(super) fn without_brackets(text: String) -> String {
+    let inside = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let Some(inside) = inside.filter(|inside| inside.trim_start().starts_with('[')) else {
+        return text;
+    };
+    let words = || inside.split(|c: char| c.is_whitespace() || "[],".contains(c));
+    if !words().all(|word| Number::parse(word).is_some()) || words().all(str::is_empty) {
+        return text;
+    }
+    inside.replace([',', '[', '\n'], " ").replace(']', "\n")
+}

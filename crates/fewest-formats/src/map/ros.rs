@@ -1,0 +1,227 @@
+//! ROS maps: a YAML file that names an image, read by the rules of Nav2's map server.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use fewest::grid::{Cell, Grid};
+use yaml_rust2::parser::{Event, Parser};
+
+use super::grey::Image;
+use super::{Format, Map, Options, has_key};
+use crate::{Error, Input, Result, printable, quote};
+
+/// Where a map's cells lie, in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct World {
+    /// The side of a cell.
+    pub resolution: f64,
+    /// The x and y of the map's lower left corner.
+    pub origin: (f64, f64),
+    size: (usize, usize),
+}
+
+impl World {
+    /// The cell that holds a position.
+    pub fn cell(&self, (x, y): (f64, f64)) -> Result<Cell> {
+        let ((left, bottom), (rows, cols)) = (self.origin, self.size);
+        let (across, up) = ((x - left) / self.resolution, (y - bottom) / self.resolution);
+        if (0.0..cols as f64).contains(&across) && (0.0..rows as f64).contains(&up) {
+            return Ok((rows - 1 - up as usize, across as usize));
+        }
+        let (right, top) = (left + self.metres(cols as f64), bottom + self.metres(rows as f64));
+        Err(Error::new(format!("position {x}m,{y}m is outside the map")).cure(format!(
+            "x runs from {left}m to {}m, and y from {bottom}m to {}m",
+            tidy(right),
+            tidy(top)
+        )))
+    }
+
+    /// The x and y of a cell's centre.
+    pub fn centre(&self, (row, col): Cell) -> (f64, f64) {
+        let along =
+            |origin: f64, cells: usize| tidy(origin + (cells as f64 + 0.5) * self.resolution);
+        (along(self.origin.0, col), along(self.origin.1, self.size.0 - 1 - row))
+    }
+
+    /// A length in cells, in metres.
+    pub fn metres(&self, cells: f64) -> f64 {
+        tidy(cells * self.resolution)
+    }
+}
+
+/// Rounds to a picometre, so that 3 × 0.05 prints as 0.15.
+fn tidy(metres: f64) -> f64 {
+    format!("{metres:.12}").parse::<f64>().map_or(metres, |tidy| tidy + 0.0)
+}
+
+pub(super) fn is_map(text: &str, is_named_so: bool) -> bool {
+    let has = |key: &str| {
+        has_key(text, key) || text.get(..4096).unwrap_or(text).contains(&format!("\"{key}\""))
+    };
+    text.len() < 1 << 20
+        && (has("image") || has("free_thresh") || (is_named_so && text.contains(':')))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Occupancy {
+    Passable,
+    Occupied,
+    Unknown,
+}
+
+pub(super) fn read(text: &str, path: Option<&Path>, options: &Options) -> Result<Map> {
+    if options.costs || options.wall.is_some() {
+        return Err(Error::new("a ROS map's thresholds decide its walls, and it has no prices")
+            .cure("leave out `--costs` and `--wall`, or read the image by itself"));
+    }
+    let keys = Keys::parse(text)?;
+    let [resolution] = keys.numbers("resolution")?;
+    if resolution <= 0.0 {
+        return Err(keys.fault("resolution", "must be above 0"));
+    }
+    let [x, y, yaw] = keys.numbers("origin")?;
+    let legend = legend(&keys)?;
+    let (image_path, image) = open_image(&keys, path)?;
+
+    let (size, white) = (image.size(), image.white);
+    let (mut cells, mut unexplored) = (Vec::new(), 0usize);
+    cells.try_reserve_exact(size.0 * size.1)?;
+    image.each_pixel(|grey, opacity| {
+        let grey = if white == 255 { grey } else { (grey * 255 + white / 2) / white };
+        unexplored += usize::from(grey == 205);
+        cells.push(if opacity < white { Occupancy::Unknown } else { legend[grey as usize] });
+        Ok(())
+    })?;
+    let is_free = |cell| {
+        cell == Occupancy::Passable || (cell == Occupancy::Unknown && options.unknown_is_free)
+    };
+    let mut map = Map::new(Grid::from_cells(size.0, size.1, &cells, is_free)?, Format::Ros);
+    (map.world, map.image) = (Some(World { resolution, origin: (x, y), size }), Some(image_path));
+    if unexplored > 0
+        && legend[205] == Occupancy::Passable
+        && legend.contains(&Occupancy::Unknown)
+        && !options.unknown_is_free
+    {
+        map.notes.push(format!(
+            "{unexplored} cells are grey 205, which map savers write for unknown, and this `free_thresh` makes them free; 0.196 keeps them unknown"
+        ));
+    }
+    if yaw != 0.0 {
+        map.notes.push("the origin's yaw is ignored, as Nav2's costmaps ignore it".into());
+    }
+    Ok(map)
+}
+
+/// What each grey level means.
+fn legend(keys: &Keys) -> Result<[Occupancy; 256]> {
+    let ([free], [occupied]) = (keys.numbers("free_thresh")?, keys.numbers("occupied_thresh")?);
+    let negate = match &keys.one("negate")?.to_lowercase()[..] {
+        "true" | "yes" | "on" | "y" => true,
+        "false" | "no" | "off" | "n" => false,
+        _ => keys.numbers("negate")? != [0.0],
+    };
+    let between = match &if keys.0.contains_key("mode") {
+        keys.one("mode")?.to_lowercase()
+    } else {
+        "trinary".into()
+    }[..]
+    {
+        "trinary" => Occupancy::Unknown,
+        "scale" => Occupancy::Passable,
+        "raw" => {
+            return Ok(std::array::from_fn(|grey| match grey {
+                ..100 => Occupancy::Passable,
+                100 => Occupancy::Occupied,
+                _ => Occupancy::Unknown,
+            }));
+        }
+        _ => return Err(keys.fault("mode", "must be trinary, scale or raw")),
+    };
+    Ok(std::array::from_fn(|grey| {
+        // Nav2 compares in single precision, which decides the levels that lie on a threshold.
+        let shade = grey as f32 / 255.0;
+        match if negate { shade } else { 1.0 - shade } {
+            chance if chance <= free as f32 => Occupancy::Passable,
+            chance if chance >= occupied as f32 => Occupancy::Occupied,
+            _ => between,
+        }
+    }))
+}
+
+fn open_image(keys: &Keys, yaml: Option<&Path>) -> Result<(PathBuf, Image)> {
+    let folder = yaml.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty());
+    let path = folder.unwrap_or(Path::new(".")).join(keys.one("image")?);
+    if !path.is_file() {
+        let missing =
+            format!("names {}, and there is no such file", printable(&path.display().to_string()));
+        return Err(keys
+            .fault("image", &missing)
+            .cure("the path is taken from the folder of the YAML file"));
+    }
+    let image =
+        Image::read(Input::open(&path)?, false).map_err(|error| error.in_file(path.display()))?;
+    Ok((path, image))
+}
+
+/// Each top-level key, with its line and the scalars under it.
+struct Keys(HashMap<String, (usize, Vec<String>)>);
+
+impl Keys {
+    /// Reads events and builds no tree, so nesting and aliases cost nothing.
+    fn parse(text: &str) -> Result<Self> {
+        let mut parser = Parser::new_from_str(text);
+        let mut keys = HashMap::<String, (usize, Vec<String>)>::new();
+        let (mut depth, mut key) = (0, None);
+        loop {
+            let (event, mark) = parser.next_token().map_err(|error| {
+                Error::new(format!("this is not YAML: {}", printable(error.info())))
+                    .at(error.marker().line())
+            })?;
+            match (event, &key) {
+                (Event::StreamEnd | Event::DocumentEnd, _) => return Ok(Self(keys)),
+                (Event::MappingStart(..) | Event::SequenceStart(..), _) => depth += 1,
+                (Event::MappingEnd | Event::SequenceEnd, _) => depth -= 1,
+                (Event::Scalar(name, ..), None) => {
+                    if keys.insert(name.clone(), (mark.line(), Vec::new())).is_some() {
+                        return Err(Error::new(format!("{} is given twice", quote(&name)))
+                            .at(mark.line())
+                            .cure("remove one"));
+                    }
+                    key = Some(name);
+                    continue;
+                }
+                (Event::Scalar(value, ..), Some(key)) => {
+                    keys.entry(key.clone()).or_default().1.push(value)
+                }
+                _ => {}
+            }
+            key = key.filter(|_| depth > 1);
+        }
+    }
+
+    fn all(&self, key: &str) -> Result<&[String]> {
+        self.0.get(key).map(|entry| &entry.1[..]).ok_or_else(|| {
+            Error::new(format!("the key `{key}` is missing")).cure(
+                "a ROS map has image, resolution, origin, negate, occupied_thresh and free_thresh",
+            )
+        })
+    }
+
+    fn one(&self, key: &str) -> Result<&str> {
+        match self.all(key)? {
+            [value] if !value.is_empty() => Ok(value),
+            _ => Err(self.fault(key, "must have one value")),
+        }
+    }
+
+    fn numbers<const N: usize>(&self, key: &str) -> Result<[f64; N]> {
+        let number = |text: &String| text.parse::<f64>().ok().filter(|number| number.is_finite());
+        let numbers: Option<Vec<f64>> = self.all(key)?.iter().map(number).collect();
+        let need = if N == 1 { "must be a number" } else { "must be a list of x, y and yaw" };
+        numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| self.fault(key, need))
+    }
+
+    fn fault(&self, key: &str, fault: &str) -> Error {
+        Error::new(format!("`{key}` {fault}")).at(self.0.get(key).map_or(1, |entry| entry.0))
+    }
+}

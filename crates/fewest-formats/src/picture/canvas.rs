@@ -1,0 +1,76 @@
+//! A rectangle of pixels to draw on.
+
+use std::io::{self, Write};
+
+use super::palette::{self, Ink};
+
+/// The width and height of a letter.
+pub(super) const LETTER: usize = 16;
+
+#[derive(Clone)]
+pub(super) struct Canvas {
+    pub(super) width: usize,
+    pub(super) height: usize,
+    pub(super) pixels: Vec<Ink>,
+}
+
+impl Canvas {
+    pub(super) fn new(width: usize, height: usize, ink: impl Fn(usize, usize) -> Ink) -> Self {
+        let pixels =
+            (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).map(|(x, y)| ink(x, y));
+        Self { width, height, pixels: pixels.collect() }
+    }
+
+    pub(super) fn set(&mut self, x: usize, y: usize, ink: Ink) {
+        if x < self.width && y < self.height {
+            self.pixels[y * self.width + x] = ink;
+        }
+    }
+
+    /// Inks the pixels within `reach` of `centre` whose offsets from it are `inside`.
+    pub(super) fn shape(
+        &mut self,
+        centre: (f64, f64),
+        reach: f64,
+        ink: Ink,
+        inside: impl Fn(f64, f64) -> bool,
+    ) {
+        let span = |centre: f64| (centre - reach) as usize..=(centre + reach) as usize;
+        for (x, y) in span(centre.1).flat_map(|y| span(centre.0).map(move |x| (x, y))) {
+            if inside(x as f64 + 0.5 - centre.0, y as f64 + 0.5 - centre.1) {
+                self.set(x, y, ink);
+            }
+        }
+    }
+
+    pub(super) fn disc(&mut self, centre: (f64, f64), radius: f64, ink: Ink) {
+        self.shape(centre, radius, ink, |x, y| x * x + y * y <= radius * radius);
+    }
+
+    /// A disc with a white rim, which shows on any ground.
+    pub(super) fn marker(&mut self, centre: (f64, f64), radius: f64, ink: Ink) {
+        self.disc(centre, radius * 1.3, palette::PAPER);
+        self.disc(centre, radius, ink);
+    }
+
+    /// Writes ASCII text with its top left at `left`, `top`.
+    pub(super) fn text(&mut self, left: usize, top: usize, text: &str) {
+        for (place, byte) in text.bytes().enumerate() {
+            let glyph = font8x8::legacy::BASIC_LEGACY[usize::from(byte & 127)];
+            for (x, y) in (0..LETTER).flat_map(|y| (0..LETTER).map(move |x| (x, y))) {
+                if glyph[y * 8 / LETTER] >> (x * 8 / LETTER) & 1 != 0 {
+                    self.set(left + place * LETTER + x, top + y, palette::TEXT);
+                }
+            }
+        }
+    }
+
+    pub(super) fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut encoder = png::Encoder::new(out, self.width as u32, self.height as u32);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(palette::table());
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&self.pixels)?;
+        Ok(writer.finish()?)
+    }
+}

@@ -1,0 +1,41 @@
+//! The 256 colours of every picture: a ramp for distances, and a few for things.
+
+/// A colour's place in the palette.
+pub(super) type Ink = u8;
+
+/// Inks below this are the ramp, from near to far.
+pub(super) const RAMP: Ink = 224;
+pub(super) const PAPER: Ink = 224;
+pub(super) const TEXT: Ink = 225;
+pub(super) const WALL: Ink = 226;
+pub(super) const FLOOR: Ink = 227;
+pub(super) const SOURCE: Ink = 228;
+pub(super) const GOAL: Ink = 229;
+pub(super) const ROUTE: Ink = 230;
+/// This ink and those after it are free cells, from cheap to dear.
+pub(super) const TERRAIN: Ink = 240;
+
+pub(super) fn rgb(ink: Ink) -> [u8; 3] {
+    match ink {
+        // The darkest end is left out, to keep far cells apart from walls.
+        ..RAMP => colorous::VIRIDIS
+            .eval_continuous(1.0 - 0.9 * f64::from(ink) / f64::from(RAMP - 1))
+            .as_array(),
+        PAPER => [255; 3],
+        TEXT => [30, 30, 30],
+        WALL => [24, 24, 28],
+        FLOOR => [228, 228, 222],
+        SOURCE => [225, 40, 40],
+        GOAL => [20, 150, 70],
+        ROUTE => [25, 100, 230],
+        TERRAIN.. => {
+            [228 - 5 * (ink - TERRAIN), 228 - 7 * (ink - TERRAIN), 222 - 10 * (ink - TERRAIN)]
+        }
+        _ => [0; 3],
+    }
+}
+
+/// All the colours, as image formats list them.
+pub(super) fn table() -> Vec<u8> {
+    (0..=Ink::MAX).flat_map(rgb).collect()
+}

@@ -1,0 +1,58 @@
+//! Pictures in a terminal: two pixels to a character, as its upper and lower half.
+
+use std::fmt::Write;
+
+use super::canvas::Canvas;
+use super::palette::{self, Ink};
+
+pub(super) const RESET: &str = "\x1b[0m";
+
+/// What a terminal can show.
+#[derive(Clone, Copy, Debug)]
+pub struct Screen {
+    /// Characters across.
+    pub width: usize,
+    /// Lines.
+    pub height: usize,
+    /// Whether it has 24-bit colour, and not only 256 colours.
+    pub true_colour: bool,
+}
+
+impl Screen {
+    /// The most pixels that fit, with some lines left for text.
+    pub(super) fn pixels(&self) -> (usize, usize) {
+        (self.width, 2 * self.height.saturating_sub(4).max(8))
+    }
+
+    /// The escape sequence for writing in `front` on `back`.
+    pub(super) fn colours(&self, front: Ink, back: Ink) -> String {
+        let code = |ink| {
+            let [red, green, blue] = palette::rgb(ink);
+            // The cube's levels are 0, 95, 135, 175, 215 and 255.
+            let level = |value: u8| if value < 48 { 0 } else { ((value - 35) / 40).max(1) };
+            if self.true_colour {
+                format!("2;{red};{green};{blue}")
+            } else {
+                format!("5;{}", 16 + 36 * level(red) + 6 * level(green) + level(blue))
+            }
+        };
+        format!("\x1b[38;{};48;{}m", code(front), code(back))
+    }
+
+    pub(super) fn show(&self, canvas: &Canvas) -> String {
+        let mut text = String::new();
+        for pair in canvas.pixels.chunks(2 * canvas.width) {
+            let mut last = None;
+            for x in 0..canvas.width {
+                let inks = (pair[x], pair.get(canvas.width + x).copied());
+                if last.replace(inks) != Some(inks) {
+                    text += &self.colours(inks.0, inks.1.unwrap_or(inks.0));
+                    text += if inks.1.is_none() { "\x1b[49m" } else { "" };
+                }
+                text.push('▀');
+            }
+            let _ = writeln!(text, "{RESET}");
+        }
+        text
+    }
+}

@@ -1,0 +1,44 @@
+//! How cells map to pixels.
+
+use fewest::grid::{Cell, Grid};
+
+/// A map at a whole number of pixels a cell, or of cells a pixel.
+#[derive(Clone, Copy)]
+pub(super) struct View {
+    pub(super) zoom: usize,
+    pub(super) shrink: usize,
+    pub(super) width: usize,
+    pub(super) height: usize,
+    size: (usize, usize),
+}
+
+impl View {
+    /// Enlarges a small map to about `wanted` pixels, and shrinks a large one to fit `most`, each
+    /// a width and a height.
+    pub(super) fn new(grid: &Grid, wanted: usize, most: (usize, usize)) -> Self {
+        let (rows, cols) = (grid.rows(), grid.cols());
+        let zoom = (wanted / rows.max(cols)).clamp(1, 48);
+        let shrink = cols.div_ceil(most.0.max(1)).max(rows.div_ceil(most.1.max(1)));
+        Self {
+            zoom,
+            shrink,
+            width: (cols * zoom).div_ceil(shrink),
+            height: (rows * zoom).div_ceil(shrink),
+            size: (rows, cols),
+        }
+    }
+
+    /// The cell that a pixel shows.
+    pub(super) fn cell(&self, x: usize, y: usize) -> Cell {
+        let along = |pixel: usize, len: usize| {
+            (pixel * self.shrink / self.zoom + self.shrink / 2).min(len - 1)
+        };
+        (along(y, self.size.0), along(x, self.size.1))
+    }
+
+    /// The x and y of a cell's centre.
+    pub(super) fn centre(&self, (row, col): Cell) -> (f64, f64) {
+        let along = |cell: usize| ((cell / self.shrink) as f64 + 0.5) * self.zoom as f64;
+        (along(col), along(row))
+    }
+}

@@ -1,0 +1,150 @@
+//! Cells as users write them: `3,7`, `x=7,y=3`, or on a ROS map `1.5m,-2m`.
+
+use fewest::grid::{Cell, Source};
+
+use crate::map::{Format, Map};
+use crate::text::{Number, records};
+use crate::{Error, Input, Result, quote};
+
+/// The parts of one place, between commas or spaces, without brackets around them.
+pub fn words(text: &str) -> Vec<&str> {
+    text.split([',', ';', ' ', '\t', '(', ')', '[', ']']).filter(|word| !word.is_empty()).collect()
+}
+
+impl Map {
+    /// The free cell that two words name.
+    pub fn cell(&self, [first, second]: [&str; 2]) -> Result<Cell> {
+        let malformed = || {
+            Error::new(format!("{} is not a cell", quote(&format!("{first},{second}")))).cure(match self.world {
+                Some(_) => "write ROW,COL, counted from 0 at the top left, or a position such as 1.5m,-2m",
+                None => "write ROW,COL or x=COL,y=ROW, counted from 0 at the top left",
+            })
+        };
+        let count = |word: &str| match Number::parse(word) {
+            Some(Number::Whole(count)) => usize::try_from(count).map_err(|_| malformed()),
+            Some(Number::Real(count)) if count < 0.0 => {
+                Err(malformed().because("a negative count is outside the map"))
+            }
+            _ => Err(malformed()),
+        };
+        if let (Some(x), Some(y)) = (first.strip_suffix('m'), second.strip_suffix('m')) {
+            let world = self
+                .world
+                .ok_or_else(|| malformed().because("only a ROS map has positions in metres"))?;
+            let metres = |word| {
+                Number::parse(word)
+                    .map(Number::to_f64)
+                    .filter(|m| m.is_finite())
+                    .ok_or_else(malformed)
+            };
+            return self.checked(world.cell((metres(x)?, metres(y)?))?, false);
+        }
+        let named =
+            |name: &str| [first, second].into_iter().find_map(|word| word.strip_prefix(name));
+        match (named("y="), named("x=")) {
+            (Some(_), Some(_)) if self.world.is_some() => Err(malformed()
+                .because("`x=` is refused on a ROS map, since ROS counts cells from the bottom")),
+            (Some(row), Some(col)) => self.checked((count(row)?, count(col)?), true),
+            _ => self.checked((count(first)?, count(second)?), true),
+        }
+    }
+
+    /// `cell` if it is free; else an error that hints at the likely mix-up.
+    pub fn checked(&self, cell: Cell, may_be_swapped: bool) -> Result<Cell> {
+        let Err(error) = self.grid.check(cell) else { return Ok(cell) };
+        let mut hints = Vec::new();
+        if may_be_swapped && self.grid.is_free((cell.1, cell.0)) {
+            hints.push(format!(
+                "a cell is ROW,COL: if x and y are swapped, you mean {},{}",
+                cell.1, cell.0
+            ));
+        }
+        hints.push(
+            match (&error, self.format) {
+                (fewest::Error::Outside { .. }, _) => "rows and columns are counted from 0",
+                (_, Format::Chars) => "`--wall CHARS` says which characters are walls",
+                (_, Format::Image) => "dark pixels are walls, unless you say `--wall light`",
+                (_, Format::MovingAi) => {
+                    "`@`, `O`, `T` and `W` are walls, unless `--wall` names others"
+                }
+                (_, Format::Ros) => "unknown cells are walls too, unless you say `--unknown free`",
+                _ => "0 is a wall, unless you say `--wall 1`",
+            }
+            .into(),
+        );
+        Err(Error::new(error).cure(hints.join("; ")))
+    }
+
+    /// The sources that one argument gives: a cell with an optional `+HEAD_START`, or `@FILE`
+    /// with one of those a line.
+    pub fn sources(&self, argument: &str) -> Result<Vec<Source>> {
+        let Some(path) = argument.strip_prefix('@') else {
+            return Ok(vec![self.source(&words(argument))?]);
+        };
+        Input::open(path.as_ref())?.parse(|text| {
+            let source = |record: crate::text::Record| {
+                let cells: Vec<&str> = record.cells().flat_map(words).collect();
+                self.source(&cells).map_err(|error| error.at(record.line.number))
+            };
+            let sources: Vec<Source> = records(text).map(source).collect::<Result<_>>()?;
+            if sources.is_empty() {
+                Err(Error::new("the file lists no cells"))
+            } else {
+                Ok(sources)
+            }
+        })
+    }
+
+    fn source(&self, words: &[&str]) -> Result<Source> {
+        let malformed = || {
+            Error::new(format!("{} is not a cell", quote(&words.join(","))))
+                .cure("write ROW,COL, such as 3,7; or 3,7+5 for a head start of 5")
+        };
+        let (cell, head_start) = match *words {
+            [first, second, "+", head_start] => ([first, second], head_start),
+            [first, second, head_start] => {
+                ([first, second], head_start.strip_prefix('+').ok_or_else(malformed)?)
+            }
+            // The sign of an exponent or of a position is not a head start.
+            [first, second] => match second
+                .match_indices('+')
+                .find(|&(at, _)| at > 0 && !second[..at].ends_with('e'))
+            {
+                Some((at, _)) => ([first, &second[..at]], &second[at + 1..]),
+                None => ([first, second], "0"),
+            },
+            _ => return Err(malformed()),
+        };
+        Ok(Source::new(
+            self.cell(cell)?,
+            self.length(head_start).map_err(|e| e.because("the head start"))?,
+        ))
+    }
+
+    /// A length in cells, from a number of cells or, on a ROS map, of metres.
+    pub fn length(&self, text: &str) -> Result<Number> {
+        let digits = text.strip_suffix('m');
+        let number = Number::parse(digits.unwrap_or(text))
+            .filter(|number| (0.0..f64::INFINITY).contains(&number.to_f64()));
+        let number = number
+            .ok_or_else(|| Error::new(format!("{} is not a number, 0 or more", quote(text))))?;
+        match (digits, self.world) {
+            (None, _) => Ok(number),
+            (Some(_), Some(world)) => {
+                // 0.15 / 0.05 falls just short of the 3 that was meant.
+                let cells = number.to_f64() / world.resolution;
+                Ok(if (cells - cells.round()).abs() <= 1e-9 * cells {
+                    cells.round()
+                } else {
+                    cells
+                }
+                .into())
+            }
+            (Some(_), None) => Err(Error::new(format!(
+                "{} is in metres, and only a ROS map has a scale",
+                quote(text)
+            ))
+            .cure("give it in cells")),
+        }
+    }
+}

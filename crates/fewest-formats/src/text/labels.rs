@@ -1,0 +1,131 @@
+//! Telling a header row or an index column from data.
+//!
+//! Words are labels. Numbers that count from 0, as pandas writes them, may be either: they are
+//! labels where the data could hardly be that, and a question for the user where it could.
+
+use super::Number;
+use crate::{Error, Result};
+
+/// The user's word on whether a table has a header row and an index column.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Labels {
+    /// The first row names the columns.
+    pub header: Option<bool>,
+    /// The first column names the rows.
+    pub index: Option<bool>,
+}
+
+/// Whether a cell may stand in a map: a number, a missing value, or a start or goal.
+pub(super) fn is_data(cell: &str) -> bool {
+    Number::parse(cell).is_some() || matches!(cell, "S" | "G" | "E")
+}
+
+/// Whether the cells are `first`, `first + 1` and so on, written as plain integers.
+fn counts_from(first: usize, cells: &[&str]) -> bool {
+    !cells.is_empty()
+        && (first..).zip(cells).all(|(n, cell)| *cell == itoa::Buffer::new().format(n))
+}
+
+/// The first row and the first column of a table, and a sample of its other cells.
+pub(super) struct Edges<'a> {
+    pub(super) top: Vec<&'a str>,
+    pub(super) left: Vec<&'a str>,
+    /// The second row and the second column, without their first cells.
+    pub(super) inner: [Vec<&'a str>; 2],
+    pub(super) sample: Vec<&'a str>,
+    /// Labels that are numbers are written by programs, which use commas, semicolons or tabs.
+    pub(super) is_delimited: bool,
+}
+
+impl Edges<'_> {
+    /// Whether there is a header, and whether there is an index.
+    pub(super) fn labels(&self, given: Labels, notes: &mut Vec<String>) -> Result<(bool, bool)> {
+        let (top, left) = (&self.top[..], &self.left[..]);
+        let corner_is_label = top[0].is_empty() || !is_data(top[0]);
+        let numbered =
+            |cells: &[&str]| counts_from(0, cells) || (cells.len() > 1 && counts_from(1, cells));
+        // `A,B,C,D,E` are labels, though `E` alone could be a goal.
+        let worded = |cells: &[&str]| {
+            cells.iter().any(|cell| !is_data(cell))
+                && !cells.iter().any(|cell| Number::is_spelled_in_digits(cell))
+        };
+        let named_top = worded(&top[1..]) || (corner_is_label && numbered(&top[1..]));
+        let named_left = worded(&left[1..]) || (corner_is_label && numbered(&left[1..]));
+        let header = match given.header {
+            Some(header) => header,
+            None if left.len() == 1 => false,
+            None if worded(top) || (named_top && (named_left || given.index == Some(true))) => true,
+            None if named_top && top.len() > 2 => self.judge(Axis::Header, &top[1..], notes)?,
+            None => counts_from(0, top) && self.judge(Axis::Header, top, notes)?,
+        };
+        let left = &left[usize::from(header)..];
+        let corner = top[0].to_lowercase();
+        let index = match given.index {
+            Some(index) => index,
+            None if top.len() == 1 || left.is_empty() => false,
+            None if header && (corner.is_empty() || corner.starts_with("unnamed")) => true,
+            None if header
+                && ["index", "id", "row", "#"].contains(&&corner[..])
+                && numbered(left) =>
+            {
+                true
+            }
+            None if header && corner_is_label && numbered(&top[1..]) => true,
+            None if left.len() > 1 && worded(left) => true,
+            None if header && !corner_is_label => false,
+            None => counts_from(0, left) && self.judge(Axis::Index, left, notes)?,
+        };
+        Ok((header, index))
+    }
+
+    /// Whether `counting`, an edge that counts up, is labels.
+    fn judge(&self, axis: Axis, counting: &[&str], notes: &mut Vec<String>) -> Result<bool> {
+        if !self.is_delimited || counting.len() < 2 {
+            return Ok(false);
+        }
+        let (what, label, flag) = match axis {
+            Axis::Header => ("row", "a header", "--header"),
+            Axis::Index => ("column", "an index", "--index"),
+        };
+        let shown = counting[..counting.len().min(4)].join(",")
+            + if counting.len() > 4 { ",…" } else { "" };
+        let filled = || self.sample.iter().filter(|cell| !cell.is_empty());
+        let is_whole = |cell: &&str| cell.bytes().all(|byte| byte.is_ascii_digit());
+        let in_another_style = filled().next().is_some() && !filled().any(is_whole);
+        let is_binary = filled().all(|cell| matches!(*cell, "0" | "1"));
+        let next = &self.inner[axis as usize];
+        let is_slope = next
+            .first()
+            .and_then(|cell| cell.parse().ok())
+            .is_some_and(|first: u32| counts_from(first as usize, next));
+        let is_labels = match counting.len() {
+            _ if in_another_style => true,
+            3.. if is_binary => true,
+            4.. if !is_slope => true,
+            // Programs seldom write an index without a header.
+            2 if axis == Axis::Index => false,
+            _ => {
+                return Err(Error::new(format!(
+                    "the first {what}, `{shown}`, may be {label} or a {what} of data"
+                ))
+                .cure(format!("say `{flag} yes` if it is {label}, or `{flag} no` if it is data")));
+            }
+        };
+        notes.push(if is_labels {
+            format!(
+                "the first {what}, `{shown}`, was read as {label}; say `{flag} no` if it is data"
+            )
+        } else {
+            format!(
+                "the first {what}, `{shown}`, was read as data; say `{flag} yes` if it is {label}"
+            )
+        });
+        Ok(is_labels)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Axis {
+    Header,
+    Index,
+}

@@ -1,0 +1,95 @@
+//! One cell as a number.
+
+use fewest::grid::Distance;
+
+use crate::{Error, Result, quote};
+
+/// The value of a cell. `1.0` is whole.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    /// A whole number, 0 or more.
+    Whole(u64),
+    /// Any other: a fraction, negative, huge, infinite, or NaN for a missing value.
+    Real(f64),
+}
+
+impl Number {
+    const MISSING: [&str; 8] = ["", "na", "n/a", "#n/a", "<na>", "null", "none", "-"];
+
+    /// Reads a cell whose decimal mark is a point or a comma; `None` if it is a word.
+    #[inline]
+    pub fn parse(cell: &str) -> Option<Self> {
+        match cell.as_bytes() {
+            &[digit @ b'0'..=b'9'] => Some(Self::Whole((digit - b'0').into())),
+            _ => cell.parse().ok().map(Self::Whole).or_else(|| Self::parse_rare(cell)),
+        }
+    }
+
+    fn parse_rare(cell: &str) -> Option<Self> {
+        if let Ok(real) = cell.parse::<f64>() {
+            // A float would round the digits of `9007199254740993.0`.
+            let zeros =
+                cell.split_once('.').filter(|(_, zeros)| zeros.bytes().all(|byte| byte == b'0'));
+            return Some(
+                zeros.and_then(|(whole, _)| whole.parse().ok()).map_or(real.into(), Self::Whole),
+            );
+        }
+        let is = |word: &str| cell.eq_ignore_ascii_case(word);
+        if Self::MISSING.into_iter().any(is) {
+            Some(Self::Real(f64::NAN))
+        } else if is("true") || is("false") || is("wahr") || is("falsch") {
+            Some(Self::Whole((is("true") || is("wahr")).into()))
+        } else if cell.contains([',', '−']) && cell.contains(|c: char| c.is_ascii_digit()) {
+            Self::parse(&cell.replace(',', ".").replace('−', "-"))
+        } else {
+            None
+        }
+    }
+
+    /// Whether a cell is a number that is written in digits.
+    pub(crate) fn is_spelled_in_digits(cell: &str) -> bool {
+        cell.contains(|c: char| c.is_ascii_digit()) && Self::parse(cell).is_some()
+    }
+
+    /// The nearest float.
+    pub fn to_f64(self) -> f64 {
+        Distance::from(self).to_f64()
+    }
+}
+
+impl From<f64> for Number {
+    fn from(real: f64) -> Self {
+        let is_whole = (0.0..=(1u64 << 53) as f64).contains(&real) && (real as u64) as f64 == real;
+        if is_whole { Self::Whole(real as u64) } else { Self::Real(real) }
+    }
+}
+
+impl From<Number> for Distance {
+    fn from(number: Number) -> Self {
+        match number {
+            Number::Whole(whole) => Self::Whole(whole),
+            Number::Real(real) => Self::Real(real),
+        }
+    }
+}
+
+/// Reads a cell that must be a whole number in `range`; `what` names it in the message.
+#[inline]
+pub fn whole(cell: &str, what: &str, range: std::ops::RangeInclusive<usize>) -> Result<usize> {
+    match Number::parse(cell) {
+        Some(Number::Whole(whole))
+            if usize::try_from(whole).is_ok_and(|whole| range.contains(&whole)) =>
+        {
+            Ok(whole as usize)
+        }
+        _ => Err(Error::new(match range.into_inner() {
+            (low, usize::MAX) => {
+                format!("{what} is {}, and must be a whole number, {low} or more", quote(cell))
+            }
+            (low, high) => format!(
+                "{what} is {}, and must be a whole number from {low} to {high}",
+                quote(cell)
+            ),
+        })),
+    }
+}

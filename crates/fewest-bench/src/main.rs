@@ -7,6 +7,7 @@ mod baseline;
 mod fields;
 mod judge;
 mod maps;
+mod routes;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -14,11 +15,13 @@ use std::process::ExitCode;
 
 type Suite = fn(&Path);
 
-const SUITES: [(&str, Suite); 4] = [
+const SUITES: [(&str, Suite); 6] = [
     ("four", fields::four_moves),
     ("octile", fields::octile),
     ("prices", fields::prices),
     ("judge", judge::run),
+    ("scenarios", routes::scenarios),
+    ("robots", routes::prices_and_robots),
 ];
 
 fn main() -> ExitCode {

@@ -1,1 +1,81 @@
+//! The `fewest` command: arguments in, the library at work, results out.
+//!
+//! It is a library only so that the Python package can bring the same command.
 
+mod console;
+mod failure;
+mod files;
+mod interrupt;
+mod judge;
+mod maps;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use console::{Common, Console};
+use failure::{Result, Status};
+
+/// The fewest moves from here to there, and which they are: exact and fast.
+#[derive(Parser)]
+#[command(name = "fewest", bin_name = "fewest", version, max_term_width = 100)]
+#[command(before_help = "Example: fewest route map.txt --from 0,0 --to 7,12 --moves octile")]
+#[command(
+    after_help = "Exit status: 0 answered, 1 no way, 2 bad input, 3 stopped, 4 a result failed its check."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Field(maps::field::Arguments),
+    Route(maps::route::Arguments),
+    Drive(maps::drive::Arguments),
+    Judge(judge::Arguments),
+    Check(judge::check::Arguments),
+    /// Print a script that completes these commands in your shell
+    #[command(
+        before_help = "Example: fewest completions bash > ~/.local/share/bash-completion/completions/fewest"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs a command line, of which the first word is the program, and returns the exit status.
+pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let words: Vec<OsString> = words.into_iter().collect();
+    let Arguments { command, common } = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() && words.get(1).is_some_and(|word| word == "check") => {
+            return judge::check::Verdict::Fail(error.to_string()).report();
+        }
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let console = Console::new(common);
+    let result = console.check_environment().and_then(|()| match command {
+        Command::Field(arguments) => arguments.run(&console),
+        Command::Route(arguments) => arguments.run(&console),
+        Command::Drive(arguments) => arguments.run(&console),
+        Command::Judge(arguments) => arguments.run(&console),
+        Command::Check(arguments) => Ok(Status::Checked(arguments.run().report())),
+        Command::Completions { shell } => completions(shell, &console),
+    });
+    result.map_or_else(|failure| failure.report(&console), Status::code)
+}
+
+fn completions(shell: clap_complete::Shell, console: &Console) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "fewest", &mut script);
+    console.print(|out| Write::write_all(out, &script))?;
+    Ok(Status::Answered)
+}

@@ -1,5 +1,6 @@
 //! Writing arrays of distances, as text or for NumPy.
 
+use std::borrow::Borrow;
 use std::io::{self, Write};
 
 use fewest::grid::Distances;
@@ -19,11 +20,11 @@ pub fn write_text(
     let mut text = NumberText::new(separator);
     for block in blocks {
         match block.map_err(io::Error::other)? {
-            Distances::I32(all) => {
-                text.rows(&all, cols, |text, whole| text.push_whole(whole.into()))
+            Distances::I32(all) => text.rows(&all, cols, NumberText::push_wholes),
+            Distances::I64(all) => text.rows(&all, cols, NumberText::push_wholes),
+            Distances::F64(all) => {
+                text.rows(&all, cols, |text, row| row.iter().for_each(|&real| text.push_real(real)))
             }
-            Distances::I64(all) => text.rows(&all, cols, NumberText::push_whole),
-            Distances::F64(all) => text.rows(&all, cols, NumberText::push_real),
         }
         text.flush_to(out)?;
     }
@@ -31,10 +32,14 @@ pub fn write_text(
 }
 
 /// Writes a version 1.0 `.npy` file.
-pub fn write_npy(out: &mut dyn Write, blocks: impl Blocks, shape: &[usize]) -> io::Result<()> {
+pub fn write_npy(
+    out: &mut dyn Write,
+    blocks: impl Iterator<Item = Result<impl Borrow<Distances>, fewest::Error>>,
+    shape: &[usize],
+) -> io::Result<()> {
     for (number, block) in blocks.enumerate() {
         let block = block.map_err(io::Error::other)?;
-        let (kind, bytes): (_, &[u8]) = match &block {
+        let (kind, bytes): (_, &[u8]) = match block.borrow() {
             Distances::I32(all) => ("i4", bytemuck::cast_slice(all)),
             Distances::I64(all) => ("i8", bytemuck::cast_slice(all)),
             Distances::F64(all) => ("f8", bytemuck::cast_slice(all)),
@@ -71,16 +76,24 @@ impl NumberText {
         Self { bytes: Vec::new(), separator, spelled: Vec::new() }
     }
 
-    /// Adds a number. Distances repeat, so small ones are spelled once and then copied.
-    #[inline]
-    pub fn push_whole(&mut self, whole: i64) {
-        match self.spelled.get(whole.wrapping_add(1) as usize) {
-            Some(text) => {
-                let len = self.bytes.len() + usize::from(text[7]);
-                self.bytes.extend_from_slice(text);
-                self.bytes.truncate(len);
+    /// Adds numbers. Distances repeat, so small ones are spelled once and then copied.
+    pub fn push_wholes<T: Copy + Into<i64>>(&mut self, mut rest: &[T]) {
+        const RUN: usize = 128;
+        let mut run = [0; 8 * RUN + 8];
+        while !rest.is_empty() {
+            let (mut len, mut count) = (0, 0);
+            for &whole in &rest[..rest.len().min(RUN)] {
+                let Some(text) = self.spelled.get(whole.into().wrapping_add(1) as usize) else {
+                    break;
+                };
+                run[len % (8 * RUN)..][..8].copy_from_slice(text);
+                (len, count) = (len + usize::from(text[7]), count + 1);
             }
-            None => self.push_unspelled(whole),
+            self.bytes.extend_from_slice(&run[..len]);
+            if count == 0 {
+                self.push_unspelled(rest[0].into());
+            }
+            rest = &rest[count.max(1)..];
         }
     }
 
@@ -102,7 +115,7 @@ impl NumberText {
     /// Adds the shortest digits that read back as the same float; infinity is -1.
     fn push_real(&mut self, real: f64) {
         if real == f64::INFINITY {
-            return self.push_whole(-1);
+            return self.bytes.extend([b'-', b'1', self.separator]);
         }
         let mut digits = zmij::Buffer::new();
         let digits = digits.format(real);
@@ -122,9 +135,9 @@ impl NumberText {
         Ok(())
     }
 
-    fn rows<T: Copy>(&mut self, all: &[T], cols: usize, push: impl Fn(&mut Self, T)) {
+    fn rows<T: Copy>(&mut self, all: &[T], cols: usize, push: impl Fn(&mut Self, &[T])) {
         for row in all.chunks(cols) {
-            row.iter().for_each(|&value| push(self, value));
+            push(self, row);
             self.bytes.pop();
             self.push_newline();
         }

@@ -5,10 +5,12 @@
 pub mod array;
 mod error;
 mod input;
+pub mod json;
 pub mod map;
 pub mod output;
 pub mod picture;
 pub mod place;
+pub mod queries;
 pub mod text;
 
 pub use error::{Error, Result, printable, quote};

@@ -1,14 +1,38 @@
 //! Cells as users write them: `3,7`, `x=7,y=3`, or on a ROS map `1.5m,-2m`.
 
-use fewest::grid::{Cell, Source};
+use fewest::grid::{Cell, Heading, Pose, Source};
 
 use crate::map::{Format, Map};
-use crate::text::{Number, records};
+use crate::text::{Number, Record, records};
 use crate::{Error, Input, Result, quote};
 
 /// The parts of one place, between commas or spaces, without brackets around them.
 pub fn words(text: &str) -> Vec<&str> {
     text.split([',', ';', ' ', '\t', '(', ')', '[', ']']).filter(|word| !word.is_empty()).collect()
+}
+
+/// The places that one argument gives: itself, or with `@FILE` one for each line.
+pub fn listed<T>(argument: &str, read: impl Fn(&[&str]) -> Result<T>) -> Result<Vec<T>> {
+    let Some(path) = argument.strip_prefix('@') else { return Ok(vec![read(&words(argument))?]) };
+    Input::open(path.as_ref())?.parse(|text| {
+        let place = |record: Record| {
+            let cells: Vec<&str> = record.cells().flat_map(words).collect();
+            read(&cells).map_err(|error| error.at(record.line.number))
+        };
+        let places: Vec<T> = records(text).map(place).collect::<Result<_>>()?;
+        if places.is_empty() { Err(Error::new("the file lists no cells")) } else { Ok(places) }
+    })
+}
+
+/// The heading that a letter or a word names, in any letter case.
+pub fn heading(word: &str) -> Result<Heading> {
+    let is_it =
+        |name: &&str| word.eq_ignore_ascii_case(name) || word.eq_ignore_ascii_case(&name[..1]);
+    let found =
+        ["north", "east", "south", "west"].iter().position(is_it).map(|place| Heading::ALL[place]);
+    found.ok_or_else(|| {
+        Error::new(format!("{} is not a heading", quote(word))).cure("write N, E, S or W; N is up")
+    })
 }
 
 impl Map {
@@ -52,6 +76,13 @@ impl Map {
     /// `cell` if it is free; else an error that hints at the likely mix-up.
     pub fn checked(&self, cell: Cell, may_be_swapped: bool) -> Result<Cell> {
         let Err(error) = self.grid.check(cell) else { return Ok(cell) };
+        if self.before_radius.as_ref().is_some_and(|grid| grid.is_free(cell)) {
+            return Err(Error::new(format!(
+                "cell {},{} is within the radius of a wall",
+                cell.0, cell.1
+            ))
+            .cure("choose a cell farther from the walls, or a smaller `--radius`"));
+        }
         let mut hints = Vec::new();
         if may_be_swapped && self.grid.is_free((cell.1, cell.0)) {
             hints.push(format!(
@@ -75,27 +106,28 @@ impl Map {
         Err(Error::new(error).cure(hints.join("; ")))
     }
 
-    /// The sources that one argument gives: a cell with an optional `+HEAD_START`, or `@FILE`
-    /// with one of those a line.
-    pub fn sources(&self, argument: &str) -> Result<Vec<Source>> {
-        let Some(path) = argument.strip_prefix('@') else {
-            return Ok(vec![self.source(&words(argument))?]);
-        };
-        Input::open(path.as_ref())?.parse(|text| {
-            let source = |record: crate::text::Record| {
-                let cells: Vec<&str> = record.cells().flat_map(words).collect();
-                self.source(&cells).map_err(|error| error.at(record.line.number))
-            };
-            let sources: Vec<Source> = records(text).map(source).collect::<Result<_>>()?;
-            if sources.is_empty() {
-                Err(Error::new("the file lists no cells"))
-            } else {
-                Ok(sources)
-            }
-        })
+    /// The free cell that `words` name, which must be two.
+    pub fn only_cell(&self, words: &[&str]) -> Result<Cell> {
+        self.cell(words.try_into().map_err(|_| {
+            Error::new(format!("{} is not a cell", quote(&words.join(","))))
+                .cure("write ROW,COL, such as 3,7")
+        })?)
     }
 
-    fn source(&self, words: &[&str]) -> Result<Source> {
+    /// A cell, with a heading or without.
+    pub fn pose(&self, words: &[&str]) -> Result<Pose> {
+        match *words {
+            [first, second] | [first, second, "any" | "*"] => {
+                Ok(self.cell([first, second])?.into())
+            }
+            [first, second, facing] => Ok((self.cell([first, second])?, heading(facing)?).into()),
+            _ => Err(Error::new(format!("{} is not a pose", quote(&words.join(","))))
+                .cure("write ROW,COL,HEADING, such as 3,7,E; or 3,7 for any heading")),
+        }
+    }
+
+    /// A cell with an optional `+HEAD_START`.
+    pub fn source(&self, words: &[&str]) -> Result<Source> {
         let malformed = || {
             Error::new(format!("{} is not a cell", quote(&words.join(","))))
                 .cure("write ROW,COL, such as 3,7; or 3,7+5 for a head start of 5")
@@ -124,10 +156,7 @@ impl Map {
     /// A length in cells, from a number of cells or, on a ROS map, of metres.
     pub fn length(&self, text: &str) -> Result<Number> {
         let digits = text.strip_suffix('m');
-        let number = Number::parse(digits.unwrap_or(text))
-            .filter(|number| (0.0..f64::INFINITY).contains(&number.to_f64()));
-        let number = number
-            .ok_or_else(|| Error::new(format!("{} is not a number, 0 or more", quote(text))))?;
+        let number = Number::amount(digits.unwrap_or(text))?;
         match (digits, self.world) {
             (None, _) => Ok(number),
             (Some(_), Some(world)) => {

@@ -23,6 +23,20 @@ pub enum StopReason {
     Overflow,
 }
 
+impl StopReason {
+    /// A word for programs to read, as the command line's JSON gives it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::MaxCost => "max-cost",
+            Self::MaxStates => "max-states",
+            Self::Time => "time",
+            Self::Memory => "memory",
+            Self::Interrupted => "interrupted",
+            Self::Overflow => "overflow",
+        }
+    }
+}
+
 impl fmt::Display for StopReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -57,7 +71,7 @@ impl Watch {
         self.0.interrupted.store(true, Relaxed);
     }
 
-    /// About how many states, cells or queries are done.
+    /// About how many states, cells or poses have been visited.
     pub fn done(&self) -> u64 {
         self.0.done.load(Relaxed)
     }
@@ -87,6 +101,14 @@ impl<'a> Pulse<'a> {
         }
         let done = std::mem::take(&mut self.unreported) as u64;
         self.watch.map_or(Ok(()), |watch| watch.advance(done))
+    }
+}
+
+impl Drop for Pulse<'_> {
+    fn drop(&mut self) {
+        if let Some(watch) = self.watch {
+            watch.0.done.fetch_add(self.unreported as u64, Relaxed);
+        }
     }
 }
 

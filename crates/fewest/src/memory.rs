@@ -1,5 +1,7 @@
 //! Large arrays: refused politely when memory is short, and on huge pages where possible.
 
+use std::sync::OnceLock;
+
 use crate::StopReason;
 
 /// An empty vector with room for `len` items.
@@ -15,6 +17,22 @@ pub(crate) fn filled<T: Copy>(len: usize, value: T) -> Result<Vec<T>, StopReason
     let mut items = reserved(len)?;
     items.resize(len, value);
     Ok(items)
+}
+
+/// `len` zeros, of which only the pages that are touched take memory.
+pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, StopReason> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| StopReason::Memory)
+}
+
+/// What `cell` holds, made now if it is empty. Threads that race may each make one.
+pub(crate) fn get_or_try_init<T>(
+    cell: &OnceLock<T>,
+    make: impl FnOnce() -> Result<T, StopReason>,
+) -> Result<&T, StopReason> {
+    match cell.get() {
+        Some(made) => Ok(made),
+        None => make().map(|made| cell.get_or_init(|| made)),
+    }
 }
 
 /// Faulting in small pages takes longer than most kernels take to fill them.

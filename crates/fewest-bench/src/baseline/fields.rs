@@ -96,7 +96,7 @@ pub fn priced_heap(map: &Flat, source: usize) -> Vec<i32> {
     distances[source] = 0;
     let mut heap = BinaryHeap::from([Entry(0, map.at(source))]);
     while let Some(Entry(distance, at)) = heap.pop() {
-        if distance == distances[map.index(at)].into() {
+        if distance == u64::from(distances[map.index(at)]) {
             relax(map, &mut distances, at, |distance, next| {
                 heap.push(Entry(distance.into(), next))
             });

@@ -2,6 +2,7 @@
 
 pub mod fields;
 mod judge;
+pub mod routes;
 
 use std::process::ExitCode;
 

@@ -80,6 +80,8 @@ pub struct Options {
 pub struct Map {
     /// The cells.
     pub grid: Grid,
+    /// The cells before a radius thickened the walls.
+    pub before_radius: Option<Grid>,
     /// What the file turned out to be.
     pub format: Format,
     /// The cells marked `S`.
@@ -99,6 +101,7 @@ impl Map {
     pub fn new(grid: Grid, format: Format) -> Self {
         Self {
             grid,
+            before_radius: None,
             format,
             starts: Vec::new(),
             goals: Vec::new(),
@@ -106,6 +109,13 @@ impl Map {
             image: None,
             notes: Vec::new(),
         }
+    }
+
+    /// Blocks each cell within `radius` cells of a wall.
+    pub fn inflate(&mut self, radius: f64) -> Result<()> {
+        let inflated = self.grid.inflated(radius)?;
+        self.before_radius.get_or_insert(std::mem::replace(&mut self.grid, inflated));
+        Ok(())
     }
 
     /// Reads a map in any format.

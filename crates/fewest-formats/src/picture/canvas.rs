@@ -47,6 +47,27 @@ impl Canvas {
         self.shape(centre, radius, ink, |x, y| x * x + y * y <= radius * radius);
     }
 
+    pub(super) fn line(&mut self, from: (f64, f64), to: (f64, f64), radius: f64, ink: Ink) {
+        let (across, down) = (to.0 - from.0, to.1 - from.1);
+        let steps = across.abs().max(down.abs()).ceil().max(1.0);
+        for part in (0..=steps as usize).map(|step| step as f64 / steps) {
+            // The least radius that always covers a pixel's centre is half its diagonal.
+            self.disc((from.0 + across * part, from.1 + down * part), radius.max(0.71), ink);
+        }
+    }
+
+    /// Fills a triangle whose corners go clockwise.
+    pub(super) fn triangle(&mut self, [first, second, third]: [(f64, f64); 3], ink: Ink) {
+        let [b, c] = [second, third].map(|(x, y)| (x - first.0, y - first.1));
+        let inside = |x: f64, y: f64| {
+            let is_right_of = |(p, q): ((f64, f64), (f64, f64))| {
+                (q.0 - p.0) * (y - p.1) >= (q.1 - p.1) * (x - p.0)
+            };
+            [((0.0, 0.0), b), (b, c), (c, (0.0, 0.0))].into_iter().all(is_right_of)
+        };
+        self.shape(first, b.0.hypot(b.1).max(c.0.hypot(c.1)), ink, inside);
+    }
+
     /// A disc with a white rim, which shows on any ground.
     pub(super) fn marker(&mut self, centre: (f64, f64), radius: f64, ink: Ink) {
         self.disc(centre, radius * 1.3, palette::PAPER);

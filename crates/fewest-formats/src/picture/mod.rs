@@ -4,7 +4,9 @@ mod canvas;
 mod heat;
 mod palette;
 mod terminal;
+mod track;
 mod view;
 
 pub use heat::Heat;
 pub use terminal::Screen;
+pub use track::Track;

@@ -12,6 +12,8 @@ pub(super) const FLOOR: Ink = 227;
 pub(super) const SOURCE: Ink = 228;
 pub(super) const GOAL: Ink = 229;
 pub(super) const ROUTE: Ink = 230;
+/// Cells that only the robot's radius blocks.
+pub(super) const CLEARANCE: Ink = 231;
 /// This ink and those after it are free cells, from cheap to dear.
 pub(super) const TERRAIN: Ink = 240;
 
@@ -28,11 +30,18 @@ pub(super) fn rgb(ink: Ink) -> [u8; 3] {
         SOURCE => [225, 40, 40],
         GOAL => [20, 150, 70],
         ROUTE => [25, 100, 230],
+        CLEARANCE => [170, 170, 176],
         TERRAIN.. => {
             [228 - 5 * (ink - TERRAIN), 228 - 7 * (ink - TERRAIN), 222 - 10 * (ink - TERRAIN)]
         }
         _ => [0; 3],
     }
+}
+
+/// The colour as SVG writes it.
+pub(super) fn hex(ink: Ink) -> String {
+    let [red, green, blue] = rgb(ink);
+    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 /// All the colours, as image formats list them.

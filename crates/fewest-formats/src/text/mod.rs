@@ -7,12 +7,14 @@ mod labels;
 mod number;
 mod records;
 mod table;
+mod tokens;
 
 pub(crate) use decode::Encoding;
 pub use labels::Labels;
 pub use number::{Number, whole};
 pub use records::{Record, records};
 pub(crate) use table::{Layout, Table, parse_size};
+pub use tokens::Tokens;
 
 /// A line without its ending, and its number, counted from 1.
 #[derive(Clone, Copy, Debug)]

@@ -46,6 +46,13 @@ impl Number {
         }
     }
 
+    /// Reads a cell that must be a finite number, 0 or more.
+    pub fn amount(cell: &str) -> Result<Self> {
+        let number =
+            Self::parse(cell).filter(|number| (0.0..f64::INFINITY).contains(&number.to_f64()));
+        number.ok_or_else(|| Error::new(format!("{} is not a number, 0 or more", quote(cell))))
+    }
+
     /// Whether a cell is a number that is written in digits.
     pub(crate) fn is_spelled_in_digits(cell: &str) -> bool {
         cell.contains(|c: char| c.is_ascii_digit()) && Self::parse(cell).is_some()

@@ -2,7 +2,6 @@
 
 use super::cells::Separator;
 use super::{Line, Number, lines};
-use crate::{Error, Result, quote};
 
 /// A line that holds something.
 #[derive(Clone, Copy)]
@@ -19,17 +18,6 @@ impl<'a> Record<'a> {
         let separator =
             if self.line.text.contains(';') { Separator::Byte(b';') } else { Separator::Any };
         separator.split(self.line.text).skip(self.has_index.into()).filter(|cell| !cell.is_empty())
-    }
-
-    /// Exactly `N` cells; `form` says what they are, for the message.
-    pub fn exactly<const N: usize>(&self, form: &str) -> Result<[&'a str; N]> {
-        let mut cells = self.cells();
-        let found: [Option<&str>; N] = std::array::from_fn(|_| cells.next());
-        if found.contains(&None) || cells.next().is_some() {
-            let cause = format!("expected {form}, and found {}", quote(self.line.text.trim()));
-            return Err(Error::new(cause).at(self.line.number));
-        }
-        Ok(found.map(Option::unwrap_or_default))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::Cell;
 use crate::StopReason;
-use crate::memory::filled;
+use crate::memory::{filled, reserved};
 use crate::simd::nonzero_bits;
 
 /// Walls before the first row and after the last, so that any window near a cell can be read.
@@ -89,6 +89,10 @@ impl Bits {
         MARGIN + (row + 1) * self.width() + col
     }
 
+    pub(crate) fn cell(&self, place: usize) -> Cell {
+        ((place - MARGIN) / self.width() - 1, (place - MARGIN) % self.width())
+    }
+
     #[inline(always)]
     pub(crate) fn get(&self, place: usize) -> bool {
         u64::from_le(self.words[place / 64]) >> (place % 64) & 1 != 0
@@ -110,6 +114,42 @@ impl Bits {
         ((high << 64 | low) >> (place % 64)) as u64
     }
 
+    /// The places where a run of free cells starts, or a run of walls does.
+    pub(crate) fn edges(&self) -> Result<Vec<u32>, StopReason> {
+        let changes = || {
+            let words = self.words.iter().map(|&word| u64::from_le(word));
+            words.scan(0, |carry, word| {
+                Some(word ^ (word << 1 | std::mem::replace(carry, word >> 63)))
+            })
+        };
+        let mut edges = reserved(changes().map(|word| word.count_ones() as usize).sum())?;
+        for (first, mut word) in (0..).step_by(64).zip(changes()) {
+            while word != 0 {
+                edges.push(first + word.trailing_zeros());
+                word &= word - 1;
+            }
+        }
+        Ok(edges)
+    }
+
+    /// The map with its rows as columns.
+    pub(crate) fn transposed(&self) -> Result<Self, StopReason> {
+        let mut flipped = Self::walls(self.cols, self.rows)?;
+        for top in (0..self.rows).step_by(64) {
+            for left in (0..self.cols).step_by(64) {
+                let mut block = [0; 64];
+                for (row, word) in (top..self.rows).zip(&mut block) {
+                    *word = self.word(self.place((row, left)));
+                }
+                transpose(&mut block);
+                (left..self.cols)
+                    .zip(block)
+                    .for_each(|(col, word)| flipped.set_word((col, top), word));
+            }
+        }
+        Ok(flipped)
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
@@ -119,4 +159,19 @@ impl Bits {
 #[inline(always)]
 pub(crate) fn low_bits(count: usize) -> u64 {
     if count < 64 { (1 << count) - 1 } else { !0 }
+}
+
+/// Mirrors a square of bits, by swapping ever smaller blocks across its diagonal.
+fn transpose(block: &mut [u64; 64]) {
+    for half in [32, 16, 8, 4, 2, 1] {
+        let low_halves = u64::MAX / ((1 << half) + 1);
+        for pair in block.chunks_exact_mut(2 * half) {
+            let (upper, lower) = pair.split_at_mut(half);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let differences = (*upper >> half ^ *lower) & low_halves;
+                *upper ^= differences << half;
+                *lower ^= differences;
+            }
+        }
+    }
 }

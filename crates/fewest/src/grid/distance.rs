@@ -20,6 +20,13 @@ impl Distance {
         }
     }
 
+    pub(crate) fn is_below(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Whole(one), Self::Whole(other)) => one < other,
+            _ => self.to_f64() < other.to_f64(),
+        }
+    }
+
     /// The same value, as a whole number if it is one that 63 bits hold.
     pub(crate) fn simplified(self) -> Self {
         match self {

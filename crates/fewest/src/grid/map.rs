@@ -119,6 +119,10 @@ impl Grid {
         if self.is_free(cell) { Ok(()) } else { Err(Error::OnWall(cell)) }
     }
 
+    pub(crate) fn without_prices(&self) -> Self {
+        Self { bits: self.bits.clone(), prices: Arc::new(Prices::UNIT) }
+    }
+
     pub(crate) fn contains(&self, (row, col): Cell) -> bool {
         row < self.rows() && col < self.cols()
     }
@@ -132,7 +136,9 @@ impl Grid {
     }
 
     pub(crate) fn cell(&self, index: usize) -> Cell {
-        (index / self.cols(), index % self.cols())
+        // Indices fit 32 bits, where division is quicker.
+        let (index, cols) = (index as u32, self.cols() as u32);
+        ((index / cols) as usize, (index % cols) as usize)
     }
 
     /// Where a step from the free cell `from` lands, if it is allowed.

@@ -14,22 +14,29 @@ mod bits;
 mod bucket_queue;
 mod descent;
 mod distance;
+mod drive;
 mod exits;
 mod field;
 mod flood;
+mod inflate;
 mod map;
 mod moves;
+mod pool;
 mod prices;
+mod regions;
+mod route;
 mod scale;
 #[cfg(test)]
 mod testing;
 mod walk;
 
 pub use distance::{Distance, Distances};
+pub use drive::{Command, Drive, Heading, Pose, Robot};
 pub use field::{Field, FieldBuilder, Source, Summary};
 pub use map::Grid;
 pub use moves::{Corners, Direction, Moves};
 pub use prices::Price;
+pub use route::{Route, Router};
 pub use walk::Walk;
 
 /// A row and a column, counted from 0 at the top left.

@@ -1,6 +1,9 @@
 //! The steps that are allowed between cells.
 
+use std::str::FromStr;
+
 use super::Cell;
+use crate::Error;
 
 /// Which neighbours a step may go to, and how long a diagonal step is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,6 +29,36 @@ pub enum Corners {
     One,
     /// Both: the step may squeeze between two walls.
     Both,
+}
+
+/// Reads `4`, `8` or `octile`.
+impl FromStr for Moves {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name {
+            "4" => Ok(Self::Four),
+            "8" => Ok(Self::Eight),
+            "octile" => Ok(Self::Octile),
+            _ => Err(Error::Invalid(format!("the moves are {name:?}, and must be 4, 8 or octile"))),
+        }
+    }
+}
+
+/// Reads `no`, `one` or `both`.
+impl FromStr for Corners {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name {
+            "no" => Ok(Self::No),
+            "one" => Ok(Self::One),
+            "both" => Ok(Self::Both),
+            _ => Err(Error::Invalid(format!(
+                "the corner rule is {name:?}, and must be no, one or both"
+            ))),
+        }
+    }
 }
 
 impl Corners {
@@ -70,6 +103,10 @@ impl Direction {
     /// The change in row and in column.
     pub const fn offset(self) -> (isize, isize) {
         [(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)][self as usize]
+    }
+
+    pub(crate) fn with_offset(offset: (isize, isize)) -> Option<Self> {
+        Self::ALL.into_iter().find(|direction| direction.offset() == offset)
     }
 
     pub(crate) const fn is_diagonal(self) -> bool {

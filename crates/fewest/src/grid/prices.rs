@@ -31,6 +31,11 @@ impl Prices {
     pub(crate) const UNIT: Self =
         Self { table: Table::Unit, least: Distance::Whole(1), most: Distance::Whole(1) };
 
+    pub(crate) fn are_uniform(&self) -> bool {
+        self.least == self.most
+    }
+
+    #[inline]
     pub(crate) fn get(&self, index: usize) -> Distance {
         match &self.table {
             Table::Unit => Distance::Whole(1),

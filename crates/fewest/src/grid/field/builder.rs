@@ -44,6 +44,8 @@ pub struct FieldBuilder {
     pub(super) backward: bool,
     pub(super) steps: Steps,
     pub(super) within: Option<Distance>,
+    /// The work may end once the nearest of these cells is settled.
+    pub(super) goals: Vec<u32>,
     pub(super) watch: Option<Watch>,
     pub(crate) tuning: Tuning,
 }
@@ -57,6 +59,7 @@ impl Grid {
             backward: false,
             steps: Steps::default(),
             within: None,
+            goals: Vec::new(),
             watch: None,
             tuning: Tuning::default(),
         }
@@ -90,6 +93,21 @@ impl FieldBuilder {
     /// Reports the cells reached to `watch`, and stops when it is interrupted.
     pub fn watch(self, watch: &Watch) -> Self {
         Self { watch: Some(watch.clone()), ..self }
+    }
+
+    pub(crate) fn steps(self, steps: Steps) -> Self {
+        Self { steps, ..self }
+    }
+
+    /// Settles only the nearest of `goals`, and the cells that are nearer. Not for use with `within`.
+    pub(crate) fn until(self, goals: &[Cell], watch: Option<&Watch>) -> Self {
+        // The kernels look at every goal for each layer, which pays only for a few.
+        let few = goals.iter().filter(|_| goals.len() <= 16);
+        Self {
+            goals: few.map(|&goal| self.grid.index(goal) as u32).collect(),
+            watch: watch.cloned(),
+            ..self
+        }
     }
 
     /// Computes the field on this thread. Time and memory are linear in the cells, unless prices
@@ -169,7 +187,7 @@ impl FieldBuilder {
             rates: &Rates::new(&part.prices)?,
             backward: self.backward,
             cap: cutoff.unwrap_or(scale.top),
-            goals: &[],
+            goals: &self.goals,
             tuning: self.tuning,
             watch: self.watch.as_ref(),
         };
@@ -178,6 +196,7 @@ impl FieldBuilder {
         let engine = flood.run(&mut keys, seeds)?;
         keys.truncate(part.len());
         if cutoff.is_none()
+            && self.goals.iter().all(|&goal| keys[goal as usize] == K::UNREACHED)
             && (late.iter().any(|&index| keys[index] == K::UNREACHED)
                 || was_cut_short(&flood, &keys, K::from_rank(highest_seed)))
         {

@@ -129,6 +129,11 @@ impl Field {
         Some(path)
     }
 
+    /// The kernel's own array, if its keys fit 32 bits.
+    pub(crate) fn into_narrow_keys(self) -> Option<Vec<u32>> {
+        if let Keys::Narrow(keyed) = self.keys { Some(keyed.keys) } else { None }
+    }
+
     fn local(&self, (row, col): Cell) -> Option<Cell> {
         let local = (row.wrapping_sub(self.origin.0), col.wrapping_sub(self.origin.1));
         self.part.contains(local).then_some(local)

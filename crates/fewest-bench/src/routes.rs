@@ -1,0 +1,156 @@
+//! Routes and robots.
+
+use std::path::Path;
+use std::time::Instant;
+
+use fewest::grid::{Cell, Distance, Distances, Heading, Moves};
+use fewest_formats::Input;
+use fewest_formats::map::{Map, Options};
+
+use crate::baseline::routes::{self as textbook, AStar};
+use crate::maps::{Flat, moving_ai};
+use crate::timing::{consume, heading, race, summarise};
+
+/// The baselines answer an evenly spaced sample of this many queries, and their time is scaled.
+const SAMPLE: usize = 150;
+
+fn at((row, col): Cell) -> (i32, i32) {
+    (row as i32, col as i32)
+}
+
+fn agree(ours: Option<Distance>, theirs: Option<f64>) -> bool {
+    ours.is_some() == theirs.is_some()
+        && ours.zip(theirs).is_none_or(|(ours, theirs)| (ours.to_f64() - theirs).abs() < 1e-6)
+}
+
+/// Loads a map and its scenario, prepares, and answers every query.
+fn whole_batch(
+    map: &Path,
+    scenario: &Path,
+    threads: usize,
+) -> (Vec<(Cell, Cell)>, Vec<Option<Distance>>) {
+    let map = Map::read(Input::open(map).unwrap(), &Options::default()).unwrap();
+    let pairs = Input::open(scenario).unwrap().parse(|text| map.route_queries(text)).unwrap().pairs;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let costs = pool.install(|| map.grid.router().moves(Moves::Octile).costs(&pairs)).unwrap();
+    (pairs, costs)
+}
+
+pub fn scenarios(data: &Path) {
+    let (maps, scenarios) = (moving_ai(data, "map"), moving_ai(data, "scen"));
+    if maps.is_empty() {
+        return;
+    }
+    heading(
+        "Scenario files, loading included",
+        &[
+            "Map",
+            "Queries",
+            "A*, µs a query",
+            "`pathfinding`",
+            "fewest",
+            "Ratio to A*",
+            "To `pathfinding`",
+        ],
+    );
+    let (mut ratios, mut longest) = (Vec::new(), (0.0, &maps[0], &scenarios[0]));
+    for path in &maps {
+        let map = Flat::load(path);
+        let scenario = scenarios
+            .iter()
+            .find(|s| s.file_name().unwrap().to_string_lossy().starts_with(&map.name))
+            .unwrap();
+        let (pairs, costs) = whole_batch(path, scenario, 1);
+        let stride = pairs.len().div_ceil(SAMPLE);
+        let sample = || pairs.iter().zip(&costs).skip(stride / 2).step_by(stride);
+        let time = |cost: &mut dyn FnMut(Cell, Cell) -> Option<f64>| {
+            let start = Instant::now();
+            assert!(
+                sample().all(|(&(from, to), &ours)| agree(ours, cost(from, to))),
+                "{} differs",
+                map.name
+            );
+            start.elapsed().as_secs_f64() * 1e6 / sample().count() as f64
+        };
+        let mut a_star = AStar::new(&map);
+        let plain = time(&mut |from, to| a_star.cost(at(from), at(to)));
+        let peer = time(&mut |from, to| textbook::pathfinding_cost(&map, at(from), at(to)));
+        let [seconds] = race([&mut || consume(whole_batch(path, scenario, 1))]);
+        let ours = seconds * 1e6 / pairs.len() as f64;
+        println!(
+            "| {} | {} | {plain:.0} | {peer:.0} | {ours:.1} | {:.0}× | {:.0}× |",
+            map.name,
+            pairs.len(),
+            plain / ours,
+            peer / ours
+        );
+        ratios.push(plain / ours);
+        if seconds > longest.0 {
+            longest = (seconds, path, scenario);
+        }
+    }
+    summarise(&ratios, "30×, least 4×");
+    let (_, map, scenario) = longest;
+    let [one, two] = race([&mut || consume(whole_batch(map, scenario, 1)), &mut || {
+        consume(whole_batch(map, scenario, 2))
+    }]);
+    println!(
+        "The longest batch, {}, runs {:.2}× as fast on 2 threads. Goal: 1.7×.",
+        map.file_stem().unwrap().display(),
+        one / two
+    );
+}
+
+pub fn prices_and_robots(data: &Path) {
+    heading(
+        "A priced route, and a robot's cost to go",
+        &["Work", "Baseline, ms", "fewest", "Ratio", "Goal"],
+    );
+    let row = |work: &str, [theirs, ours]: [f64; 2], goal: &str| {
+        println!(
+            "| {work} | {:.1} | {:.1} | {:.1}× | {goal} |",
+            theirs * 1e3,
+            ours * 1e3,
+            theirs / ours
+        );
+    };
+    let map = Flat::random_prices(1000);
+    let ours = || {
+        map.prices()
+            .router()
+            .moves(Moves::Octile)
+            .route((0, 0), (999, 999))
+            .unwrap()
+            .map(|route| route.cost)
+    };
+    let theirs = || AStar::new(&map).cost((0, 0), (999, 999));
+    assert!(agree(ours(), theirs()), "the priced route differs");
+    row(
+        "Corner to corner, octile, prices 1–9, 1000×1000",
+        race([&mut || consume(theirs()), &mut || consume(ours())]),
+        "10×",
+    );
+
+    let paths = [
+        "movingai/warehouse-20-40-10-2-2.map",
+        "ros/nav2_warehouse/warehouse.yaml",
+        "movingai/Berlin_0_1024.map",
+    ];
+    for map in paths
+        .iter()
+        .map(|path| data.join(path))
+        .filter(|path| path.exists())
+        .map(|path| Flat::load(&path))
+    {
+        let goal = map.sources(1)[0];
+        let ours =
+            || map.walls().robot().cost_to_go(&[(map.cell(goal), Heading::North).into()]).unwrap();
+        let theirs = || textbook::cost_to_go(&map, map.at(goal));
+        assert!(ours() == Distances::I32(theirs()), "{} differs", map.name);
+        row(
+            &format!("Cost-to-go table, {}", map.name),
+            race([&mut || consume(theirs()), &mut || consume(ours())]),
+            "4×",
+        );
+    }
+}

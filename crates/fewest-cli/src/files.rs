@@ -1,0 +1,50 @@
+//! The files that one command reads and writes.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use fewest_formats::output::Output;
+
+use crate::failure::{Result, usage};
+
+/// Paths that an output must not overwrite.
+#[derive(Default)]
+pub struct Files(Vec<PathBuf>);
+
+impl Files {
+    /// Notes an input, and refuses a second use of standard input.
+    pub fn reads(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        if path == Path::new("-") && self.0.iter().any(|other| other == path) {
+            return usage("standard input is named twice", "put one of the two in a file");
+        }
+        self.0.push(path.into());
+        Ok(())
+    }
+
+    /// Checks outputs before the work. Every input must have been noted.
+    pub fn writes(
+        &mut self,
+        paths: &[PathBuf],
+        extensions: &[&'static str],
+    ) -> Result<Vec<Output>> {
+        let check = |path: &PathBuf| {
+            let output = Output::check(path, extensions, &self.0)?;
+            self.0.push(path.clone());
+            Ok(output)
+        };
+        paths.iter().map(check).collect()
+    }
+}
+
+/// Writes every output, or none. `write` gets each one's place in the list and its extension.
+pub fn write_all(
+    outputs: &[Output],
+    write: impl Fn(usize, &str, &mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let mut staged = Vec::new();
+    for (place, output) in outputs.iter().enumerate() {
+        staged.push(output.stage(|out| write(place, output.extension(), out))?);
+    }
+    staged.into_iter().try_for_each(|file| Ok(file.commit()?))
+}

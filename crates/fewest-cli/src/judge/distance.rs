@@ -1,0 +1,90 @@
+//! Baekjoon 14940: a field of four moves, in which walls print as 0.
+
+use std::io::Write;
+
+use fewest::Watch;
+use fewest::grid::{Cell, Distances, Field, Grid};
+use fewest_formats::Error;
+use fewest_formats::array::NumberText;
+use fewest_formats::text::Tokens;
+use serde_json::json;
+
+use crate::console::Console;
+use crate::failure::Result;
+
+pub struct Case {
+    pub size: (usize, usize),
+    cells: Vec<u8>,
+    targets: Vec<Cell>,
+}
+
+impl Case {
+    pub fn read(text: &str) -> fewest_formats::Result<Self> {
+        let mut tokens = Tokens::new(text);
+        let (size, cells) = tokens.grid(2)?;
+        tokens.finish("the last row")?;
+        let targets: Vec<Cell> =
+            memchr::memchr_iter(2, &cells).map(|index| (index / size.1, index % size.1)).collect();
+        if targets.is_empty() {
+            return Err(Error::new("the grid has no target").cure("mark at least one cell with 2"));
+        }
+        Ok(Self { size, cells, targets })
+    }
+
+    fn field(&self, watch: &Watch) -> Result<Field> {
+        let grid = Grid::from_cells(self.size.0, self.size.1, &self.cells, |cell| cell != 0)?;
+        Ok(grid.field_to(self.targets.iter().copied()).watch(watch).compute()?)
+    }
+
+    /// The numbers that the judge wants, row after row.
+    fn numbers(&self, field: Field) -> Result<Vec<i32>> {
+        let Distances::I32(mut numbers) = field.into_distances()? else {
+            unreachable!("unit steps fit 32 bits")
+        };
+        numbers
+            .iter_mut()
+            .zip(&self.cells)
+            .for_each(|(number, &cell)| *number = if cell == 0 { 0 } else { *number });
+        Ok(numbers)
+    }
+
+    pub fn solve(&self, watch: &Watch) -> Result<Vec<i32>> {
+        self.numbers(self.field(watch)?)
+    }
+
+    pub fn judge(self, explains: bool, console: &Console) -> Result<()> {
+        let field = console.search(|| self.field(&console.watch))?;
+        if let Some(summary) = explains.then(|| field.summary())
+            && let Some((farthest, distance)) = summary.farthest
+        {
+            let way: String = field
+                .path(farthest)
+                .into_iter()
+                .flatten()
+                .map(|(row, col)| format!(" {row},{col}"))
+                .collect();
+            let (reached, land) = (summary.reached, field.grid().free_cells());
+            super::explain(format_args!(
+                "{reached} of {land} cells of land reach a target; the farthest takes {distance} steps:{way}\n"
+            ));
+        }
+        let (engine, numbers) = (field.engine(), self.numbers(field)?);
+        let rows = || numbers.chunks(self.size.1);
+        let text = |out: &mut dyn Write| {
+            let mut text = NumberText::new(b' ');
+            for block in numbers.chunks(self.size.1 * (1usize << 14).div_ceil(self.size.1)) {
+                for row in block.chunks(self.size.1) {
+                    text.push_wholes(row);
+                    text.push_newline();
+                }
+                text.flush_to(out)?;
+            }
+            Ok(())
+        };
+        console.answer(
+            engine,
+            || json!({"status": "complete", "distances": rows().collect::<Vec<_>>()}),
+            text,
+        )
+    }
+}

@@ -1,0 +1,93 @@
+//! Baekjoon 9019: a register of four digits, and four commands.
+
+use fewest::{Limits, MoveTable, Plan, Space, Successors};
+use fewest_formats::json;
+use fewest_formats::text::Tokens;
+use serde_json::json;
+
+use crate::console::Console;
+use crate::failure::Result;
+
+pub type Pair = (u16, u16);
+
+/// The register after a command; `None` if there is no such command.
+pub fn apply(command: char, register: u16) -> Option<u16> {
+    Some(match command {
+        'D' => register * 2 % 10_000,
+        'S' => (register + 9_999) % 10_000,
+        'L' => register % 1000 * 10 + register / 1000,
+        'R' => register % 10 * 1000 + register / 10,
+        _ => return None,
+    })
+}
+
+struct Register;
+
+impl Space for Register {
+    type State = u16;
+    type Move = char;
+    type Cost = u64;
+
+    fn successors(&self, &register: &u16, out: &mut Successors<Self>) {
+        for command in ['D', 'S', 'L', 'R'] {
+            apply(command, register).into_iter().for_each(|next| out.push(command, next));
+        }
+    }
+}
+
+pub fn read(text: &str) -> fewest_formats::Result<Vec<Pair>> {
+    let mut tokens = Tokens::new(text);
+    let cases = tokens.whole("the number of cases", 0..=usize::MAX)?;
+    let mut pair = || {
+        Ok((
+            tokens.whole("register A", 0..=9999)? as u16,
+            tokens.whole("register B", 0..=9999)? as u16,
+        ))
+    };
+    let case = |case| {
+        pair().map_err(|error: fewest_formats::Error| {
+            error.because(format!("case {} of {cases}", case + 1))
+        })
+    };
+    let pairs = (0..cases).map(case).collect::<fewest_formats::Result<_>>()?;
+    tokens.finish("the last case")?;
+    Ok(pairs)
+}
+
+/// Gives the plan for each pair, in turn.
+pub fn solver(limits: &Limits) -> Result<impl FnMut(Pair) -> Plan<u16, char> + use<>> {
+    let mut table = MoveTable::new(&Register, 0..10_000, limits)?;
+    Ok(move |(from, to)| {
+        table.solve(&from, &to).ok().flatten().expect("S alone reaches every register")
+    })
+}
+
+pub fn judge(pairs: &[Pair], explains: bool, console: &Console) -> Result<()> {
+    let mut solve = solver(&Limits::new().watch(&console.watch))?;
+    console.print(|out| {
+        let mut line = String::new();
+        for &pair in pairs {
+            let plan = solve(pair);
+            if explains {
+                let steps = plan.moves().iter().zip(&plan.states()[1..]);
+                let steps: String = steps
+                    .map(|(command, register)| format!(" -{command}-> {register:04}"))
+                    .collect();
+                super::explain(format_args!("{:04}{steps}\n", pair.0));
+            }
+            if console.json {
+                json::write_line(
+                    out,
+                    &json!({"status": "found", "cost": plan.cost(), "plan": plan.moves()}),
+                )?;
+                continue;
+            }
+            line.clear();
+            line.extend(plan.moves().iter().chain(&['\n']));
+            out.write_all(line.as_bytes())?;
+        }
+        Ok(())
+    })?;
+    console.tell_stats("move table, from both ends");
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! Baekjoon 1726: the default case of `drive`.
+
+use fewest::Watch;
+use fewest::grid::{Drive, Grid, Heading, Pose};
+use fewest_formats::Error;
+use fewest_formats::map::{Format, Map};
+use fewest_formats::picture::Track;
+use fewest_formats::text::Tokens;
+use serde_json::json;
+
+use crate::console::Console;
+use crate::failure::Result;
+
+pub struct Case {
+    grid: Grid,
+    start: Pose,
+    goal: Pose,
+}
+
+impl Case {
+    pub fn read(text: &str) -> fewest_formats::Result<Self> {
+        let mut tokens = Tokens::new(text);
+        let ((rows, cols), cells) = tokens.grid(1)?;
+        let grid = Grid::from_cells(rows, cols, &cells, |cell| cell == 0)?;
+        let mut pose = |end: &str| {
+            let row = tokens.whole(&format!("the {end}'s row"), 1..=rows)?;
+            let col = tokens.whole(&format!("the {end}'s column"), 1..=cols)?;
+            let code = tokens.whole(&format!("the {end}'s direction"), 1..=4)?;
+            if !grid.is_free((row - 1, col - 1)) {
+                return Err(Error::new(format!(
+                    "the {end}, at row {row} and column {col}, is on a wall"
+                ))
+                .at(tokens.line())
+                .cure("in this problem 1 is a wall, and rows and columns are counted from 1"));
+            }
+            Ok((
+                (row - 1, col - 1),
+                [Heading::East, Heading::West, Heading::South, Heading::North][code - 1],
+            )
+                .into())
+        };
+        let (start, goal) = (pose("start")?, pose("goal")?);
+        tokens.finish("the goal")?;
+        Ok(Self { grid, start, goal })
+    }
+
+    pub fn solve(&self, watch: &Watch) -> Result<Option<Drive>> {
+        Ok(self.grid.robot().watch(watch).drive(self.start, self.goal)?)
+    }
+
+    pub fn judge(self, explains: bool, console: &Console) -> Result<()> {
+        let drive = console.search(|| self.solve(&console.watch))?;
+        let plan = drive
+            .as_ref()
+            .map(|drive| drive.commands.iter().map(ToString::to_string).collect::<Vec<_>>());
+        if explains {
+            let map = Map::new(self.grid.clone(), Format::Numbers);
+            let track = Track::drive(&map, drive.as_ref().map_or(&[], |drive| &drive.poses));
+            super::explain(format_args!(
+                "{}{}\n",
+                track.plain(),
+                plan.as_ref().map_or("no way".into(), |plan| plan.join(", "))
+            ));
+        }
+        let object = || match &plan {
+            Some(plan) => json!({"status": "found", "cost": plan.len(), "plan": plan}),
+            None => json!({"status": "unreachable"}),
+        };
+        console.answer(self.grid.robot().engine(), object, |out| {
+            writeln!(out, "{}", answer(drive.as_ref()))
+        })
+    }
+}
+
+/// The number that the judge wants.
+pub fn answer(drive: Option<&Drive>) -> i64 {
+    drive.map_or(-1, |drive| drive.commands.len() as i64)
+}

@@ -1,0 +1,89 @@
+//! Where a robot is, and what it can be told.
+
+use std::fmt;
+
+use crate::grid::{Cell, Direction};
+
+/// The way that a robot faces. North is up, towards row 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Heading {
+    North,
+    East,
+    South,
+    West,
+}
+
+impl Heading {
+    /// Clockwise from north, as a cost-to-go table lists them.
+    pub const ALL: [Self; 4] = [Self::North, Self::East, Self::South, Self::West];
+
+    /// The direction of a step forward.
+    pub const fn direction(self) -> Direction {
+        Direction::ALL[self as usize]
+    }
+
+    pub(super) const fn turned(self, clockwise: usize) -> Self {
+        Self::ALL[(self as usize + clockwise) % 4]
+    }
+}
+
+/// Prints `N`, `E`, `S` or `W`.
+impl fmt::Display for Heading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["N", "E", "S", "W"][*self as usize])
+    }
+}
+
+/// An end of a drive. Make one from a [`Cell`], for any heading, or from a cell and a [`Heading`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Pose {
+    /// Where the robot is.
+    pub cell: Cell,
+    /// The way that it faces; `None` for any.
+    pub heading: Option<Heading>,
+}
+
+impl Pose {
+    pub(super) fn headings(self) -> impl Iterator<Item = Heading> {
+        Heading::ALL
+            .into_iter()
+            .filter(move |&heading| self.heading.is_none_or(|only| only == heading))
+    }
+}
+
+impl From<Cell> for Pose {
+    fn from(cell: Cell) -> Self {
+        Self { cell, heading: None }
+    }
+}
+
+impl From<(Cell, Heading)> for Pose {
+    fn from((cell, heading): (Cell, Heading)) -> Self {
+        Self { cell, heading: Some(heading) }
+    }
+}
+
+/// One order to a robot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Command {
+    /// Forward by this many cells.
+    Go(usize),
+    /// A quarter turn anticlockwise.
+    Left,
+    /// A quarter turn clockwise.
+    Right,
+}
+
+/// Prints `go 3`, `left` or `right`.
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Go(cells) => write!(f, "go {cells}"),
+            Self::Left => f.write_str("left"),
+            Self::Right => f.write_str("right"),
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Dijkstra's search over poses, backwards from the goal, for any stride and costs.
+//!
+//! With no limit on the stride, each pose has a twin in which the robot is rolling. A `go` then
+//! starts, rolls a cell at a time and stops, so that no pose has more than three ways in.
+
+use super::{Heading, Pose, Robot, Stops};
+use crate::grid::bucket_queue::BucketQueue;
+use crate::grid::scale::Key;
+use crate::grid::{Distance, Distances};
+use crate::limits::Pulse;
+use crate::memory::{reserved, zeroed};
+use crate::{Error, StopReason};
+
+#[derive(Clone, Copy)]
+pub(super) struct Costs<T> {
+    pub(super) go: T,
+    pub(super) cell: T,
+    pub(super) turn: T,
+}
+
+/// States are numbered by cell and heading; the rolling ones follow all the others.
+pub(super) struct Priced {
+    /// The complement of each key's rank, so that untouched memory reads as unreached.
+    keys: Vec<u64>,
+    /// The state after each one on its way to the goal; a goal's is itself.
+    next: Vec<u32>,
+    touched: Vec<u32>,
+}
+
+impl Priced {
+    pub(super) fn new(cells: usize) -> Result<Self, StopReason> {
+        let states = u32::try_from(8 * cells as u64).map_err(|_| StopReason::Memory)? as usize;
+        Ok(Self { keys: zeroed(states)?, next: zeroed(states)?, touched: Vec::new() })
+    }
+
+    pub(super) fn plan(
+        &mut self,
+        robot: &Robot,
+        starts: &[Pose],
+        goals: &[Pose],
+        pulse: Pulse,
+    ) -> Result<Option<Stops>, Error> {
+        self.touched.drain(..).for_each(|state| self.keys[state as usize] = 0);
+        let starts = states(robot, starts);
+        let overflowed = self.search(robot, &starts, goals, pulse)?;
+        let start = starts.iter().copied().min_by_key(|&state| !self.keys[state]).unwrap_or(0);
+        if self.keys[start] == 0 {
+            return if overflowed { Err(Error::Overflow) } else { Ok(None) };
+        }
+        let next = |&state: &usize| Some(self.next[state] as usize).filter(|&next| next != state);
+        let standing =
+            std::iter::successors(Some(start), next).filter(|state| state / 4 < robot.grid.len());
+        let stops = standing.map(|state| (robot.grid.cell(state / 4), Heading::ALL[state % 4]));
+        let rank = !self.keys[start];
+        let cost =
+            if is_whole(robot) { Distance::Whole(rank) } else { f64::from_rank(rank).plain() };
+        Ok(Some((cost, stops.collect())))
+    }
+
+    pub(super) fn table(
+        mut self,
+        robot: &Robot,
+        goals: &[Pose],
+        pulse: Pulse,
+    ) -> Result<Distances, Error> {
+        fn convert<T>(keys: &[u64], value: impl Fn(u64) -> T) -> Result<Vec<T>, StopReason> {
+            let mut all = reserved(keys.len())?;
+            all.extend(keys.iter().map(|&key| value(!key)));
+            Ok(all)
+        }
+        if self.search(robot, &[], goals, pulse)? {
+            return Err(Error::Overflow);
+        }
+        let keys = &self.keys[..4 * robot.grid.len()];
+        Ok(if !is_whole(robot) {
+            Distances::F64(convert(keys, |rank| f64::from_rank(rank.min(f64::INFINITY.rank())))?)
+        } else if keys.iter().any(|&key| !key as i64 > i32::MAX.into()) {
+            Distances::I64(convert(keys, |rank| rank as i64)?)
+        } else {
+            Distances::I32(convert(keys, |rank| rank as i32)?)
+        })
+    }
+
+    /// Returns whether some state was left unreached because its cost is too large.
+    fn search(
+        &mut self,
+        robot: &Robot,
+        starts: &[usize],
+        goals: &[Pose],
+        pulse: Pulse,
+    ) -> Result<bool, Error> {
+        if is_whole(robot) {
+            self.with_keys::<u64>(robot, starts, goals, pulse)
+        } else {
+            self.with_keys::<f64>(robot, starts, goals, pulse)
+        }
+    }
+
+    fn with_keys<K: Key>(
+        &mut self,
+        robot: &Robot,
+        starts: &[usize],
+        goals: &[Pose],
+        mut pulse: Pulse,
+    ) -> Result<bool, Error> {
+        let Robot { grid, stride, costs, .. } = robot;
+        let key = |cost: Distance| K::scaled(cost.simplified(), 1.into()).ok_or(Error::Overflow);
+        let (go, per_cell, turn) = (key(costs.go)?, key(costs.cell)?, key(costs.turn)?);
+        let positive = || [go, per_cell, turn].into_iter().filter(|&cost| cost > K::default());
+        let widest =
+            positive().fold(K::default(), |most, cost| if cost > most { cost } else { most });
+        let mut queue = BucketQueue::new(positive().fold(K::MAX, K::least), widest);
+        let (standing, rolls) = (4 * grid.len(), *stride >= grid.rows().max(grid.cols()));
+        let mut too_far = Vec::new();
+        let mut lower =
+            |this: &mut Self, queue: &mut BucketQueue<K>, state: usize, key: K, next: usize| {
+                if key > K::MAX {
+                    too_far.push(state);
+                } else if !key.rank() > this.keys[state] {
+                    if this.keys[state] == 0 && !starts.is_empty() {
+                        this.touched.push(state as u32);
+                    }
+                    (this.keys[state], this.next[state]) = (!key.rank(), next as u32);
+                    queue.push(key, state as u32);
+                }
+            };
+        for goal in states(robot, goals) {
+            lower(self, &mut queue, goal, K::default(), goal);
+        }
+        let mut bucket = Vec::new();
+        while queue.pop(&mut bucket) {
+            if starts.iter().any(|&start| {
+                self.keys[start] != 0 && queue.has_passed(K::from_rank(!self.keys[start]))
+            }) {
+                break;
+            }
+            pulse.add(bucket.len())?;
+            for state in bucket.iter().map(|&state| state as usize) {
+                let (key, is_rolling) = (K::from_rank(!self.keys[state]), state >= standing);
+                let pose = if is_rolling { state - standing } else { state };
+                if is_rolling {
+                    lower(self, &mut queue, pose, key + go, state);
+                } else {
+                    for quarter in [1, 3] {
+                        lower(
+                            self,
+                            &mut queue,
+                            pose & !3 | (pose + quarter) & 3,
+                            key + turn,
+                            state,
+                        );
+                    }
+                }
+                let back = Heading::ALL[pose % 4].direction().opposite();
+                let (mut place, mut before, mut rolled) =
+                    (grid.bits.place(grid.cell(pose / 4)), pose, key);
+                for _ in 0..*stride {
+                    place = place.wrapping_add(back.delta(grid.bits.width()));
+                    before = before.wrapping_add(back.delta(grid.cols()).wrapping_mul(4));
+                    rolled = rolled + per_cell;
+                    // A pose that is as good as rolling past it will cover all that lies beyond.
+                    if !grid.bits.get(place) || !self.keys[before] <= rolled.rank() {
+                        break;
+                    }
+                    if rolls || rolled > K::MAX {
+                        lower(
+                            self,
+                            &mut queue,
+                            before + if rolls { standing } else { 0 },
+                            rolled,
+                            state,
+                        );
+                        break;
+                    }
+                    lower(self, &mut queue, before, rolled + go, state);
+                }
+            }
+        }
+        Ok(too_far.into_iter().any(|state| self.keys[state % standing] == 0))
+    }
+}
+
+fn is_whole(robot: &Robot) -> bool {
+    let Costs { go, cell, turn } = robot.costs;
+    [go, cell, turn].iter().all(|cost| matches!(cost.simplified(), Distance::Whole(_)))
+}
+
+fn states(robot: &Robot, poses: &[Pose]) -> Vec<usize> {
+    let each = |pose: &Pose| {
+        let first = 4 * robot.grid.index(pose.cell);
+        pose.headings().map(move |heading| first + heading as usize)
+    };
+    poses.iter().flat_map(each).collect()
+}

@@ -1,0 +1,217 @@
+//! Breadth-first search over poses, 64 at a time, for commands that all cost 1.
+//!
+//! A tile is 8×8 cells, with a word for each heading. A turn is an OR of words, and a step is a
+//! shift under the mask of free cells. Only tiles that hold some of the wave are visited.
+
+use super::{Heading, Pose, Stops};
+use crate::StopReason;
+use crate::grid::{Cell, Distance, Grid};
+use crate::limits::Pulse;
+use crate::memory::{filled, zeroed};
+
+pub(super) const SIDE: usize = 8;
+
+const LEFT_COLUMN: u64 = 0x0101_0101_0101_0101;
+
+#[derive(Clone, Copy, Default)]
+struct Tile {
+    /// Poses whose depth is written.
+    seen: [u64; 4],
+    /// Poses that the last layer leads back to; some may be seen.
+    pending: [u64; 4],
+    free: u64,
+    /// The index of its first cell.
+    corner: u32,
+    is_queued: bool,
+}
+
+pub(super) struct Tiles {
+    grid: Grid,
+    /// With a border of walls, `across` to a row.
+    tiles: Vec<Tile>,
+    across: usize,
+    touched: Vec<u32>,
+    /// Four to a cell; valid only where seen.
+    depths: Vec<i32>,
+}
+
+impl Tiles {
+    pub(super) fn new(grid: &Grid) -> Result<Self, StopReason> {
+        Self::with_depths(grid, zeroed(4 * grid.len())?)
+    }
+
+    fn with_depths(grid: &Grid, depths: Vec<i32>) -> Result<Self, StopReason> {
+        let across = grid.cols().div_ceil(SIDE) + 1;
+        let mut tiles = filled((grid.rows().div_ceil(SIDE) + 2) * across, Tile::default())?;
+        for row in 0..grid.rows() {
+            let band = &mut tiles[(row / SIDE + 1) * across..][..across - 1];
+            for (col, tile) in (0..).step_by(SIDE).zip(band) {
+                let on_map = (1 << SIDE.min(grid.cols() - col)) - 1;
+                tile.free |=
+                    (grid.bits.window(grid.bits.place((row, col))) & on_map) << (row % SIDE * SIDE);
+                tile.corner = grid.index((row - row % SIDE, col)) as u32;
+            }
+        }
+        Ok(Self { grid: grid.clone(), tiles, across, touched: Vec::new(), depths })
+    }
+
+    pub(super) fn table(
+        grid: &Grid,
+        stride: usize,
+        goals: &[Pose],
+        pulse: Pulse,
+    ) -> Result<Vec<i32>, StopReason> {
+        let mut tiles = Self::with_depths(grid, filled(4 * grid.len(), -1)?)?;
+        tiles.spread(stride, &[], goals, pulse)?;
+        Ok(tiles.depths)
+    }
+
+    pub(super) fn plan(
+        &mut self,
+        stride: usize,
+        starts: &[Pose],
+        goals: &[Pose],
+        pulse: Pulse,
+    ) -> Result<Option<Stops>, StopReason> {
+        for tile in self.touched.drain(..) {
+            let tile = &mut self.tiles[tile as usize];
+            *tile = Tile { free: tile.free, corner: tile.corner, ..Tile::default() };
+        }
+        let Some((mut at, cost)) = self.spread(stride, starts, goals, pulse)? else {
+            return Ok(None);
+        };
+        let mut stops = vec![at];
+        for depth in (0..cost).rev() {
+            let (cell, heading) = at;
+            let ahead = |&cell: &Cell| {
+                Some(heading.direction().from(cell)).filter(|&next| self.grid.is_free(next))
+            };
+            let runs =
+                std::iter::successors(ahead(&cell), ahead).take(stride).map(|cell| (cell, heading));
+            // The last choice is taken, so that a plan goes as far as it can before it turns.
+            let choices =
+                [(cell, heading.turned(3)), (cell, heading.turned(1))].into_iter().chain(runs);
+            at = choices
+                .filter(|&next| self.depth(next) == Some(depth))
+                .last()
+                .expect("a layer leads to the one before it");
+            stops.push(at);
+        }
+        Ok(Some((Distance::Whole(cost as u64), stops)))
+    }
+
+    /// A cell's tile, and its bit there.
+    fn locate(&self, (row, col): Cell) -> (usize, u64) {
+        ((row / SIDE + 1) * self.across + col / SIDE, 1 << (row % SIDE * SIDE + col % SIDE))
+    }
+
+    fn depth(&self, (cell, heading): (Cell, Heading)) -> Option<i32> {
+        let (tile, bit) = self.locate(cell);
+        (self.tiles[tile].seen[heading as usize] & bit != 0)
+            .then(|| self.depths[4 * self.grid.index(cell) + heading as usize])
+    }
+
+    /// Writes depths outwards from `goals`, until one of `starts` has one.
+    fn spread(
+        &mut self,
+        stride: usize,
+        starts: &[Pose],
+        goals: &[Pose],
+        mut pulse: Pulse,
+    ) -> Result<Option<((Cell, Heading), i32)>, StopReason> {
+        let (mut queue, mut wave) = (Vec::new(), Vec::new());
+        for goal in goals {
+            let (tile, bit) = self.locate(goal.cell);
+            goal.headings().for_each(|heading| self.tiles[tile].pending[heading as usize] |= bit);
+            queue.push(tile as u32);
+        }
+        let offsets: [usize; 64] =
+            std::array::from_fn(|bit| 4 * self.grid.index((bit / SIDE, bit % SIDE)));
+        for depth in 0.. {
+            let mut written = 0;
+            wave.clear();
+            for number in queue.drain(..) {
+                let tile = &mut self.tiles[number as usize];
+                let fresh: [u64; 4] =
+                    std::array::from_fn(|heading| tile.pending[heading] & !tile.seen[heading]);
+                if tile.seen == [0; 4] {
+                    self.touched.push(number);
+                }
+                (tile.pending, tile.is_queued) = ([0; 4], false);
+                let depths = &mut self.depths[4 * tile.corner as usize..];
+                for (heading, mut bits) in fresh.into_iter().enumerate() {
+                    tile.seen[heading] |= bits;
+                    while bits != 0 {
+                        depths[offsets[bits.trailing_zeros() as usize] + heading] = depth;
+                        bits &= bits - 1;
+                        written += 1;
+                    }
+                }
+                if fresh != [0; 4] {
+                    wave.push((number as usize, fresh));
+                }
+            }
+            pulse.add(written)?;
+            let mut poses = starts
+                .iter()
+                .flat_map(|start| start.headings().map(|heading| (start.cell, heading)));
+            if let Some(start) = poses.find(|&pose| self.depth(pose).is_some()) {
+                return Ok(Some((start, depth)));
+            }
+            if wave.is_empty() {
+                break;
+            }
+            for &(number, fresh) in &wave {
+                self.step_back(number, fresh, stride, &mut queue);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Marks as pending the poses from which one command leads to `fresh`.
+    #[inline(always)]
+    fn step_back(&mut self, number: usize, fresh: [u64; 4], stride: usize, queue: &mut Vec<u32>) {
+        // For each heading: the tile behind, and a step back within a tile and into that one.
+        let behind = [number + self.across, number - 1, number - self.across, number + 1];
+        let within = |[n, e, s, w]: [u64; 4]| {
+            [n << 8, (e & !LEFT_COLUMN) >> 1, s >> 8, w << 1 & !LEFT_COLUMN]
+        };
+        let over = |[n, e, s, w]: [u64; 4]| {
+            [n >> 56, (e & LEFT_COLUMN) << 7, s << 56, w >> 7 & LEFT_COLUMN]
+        };
+        let (free, free_behind) =
+            (self.tiles[number].free, behind.map(|tile| self.tiles[tile].free));
+        let (upright, sideways) = (fresh[0] | fresh[2], fresh[1] | fresh[3]);
+        let (mut here, mut there) = ([sideways, upright, sideways, upright], [0; 4]);
+        let (mut near, mut far) = (fresh, [0; 4]);
+        for _ in 0..stride {
+            let (stayed, crossed, went_on) = (within(near), over(near), within(far));
+            for heading in 0..4 {
+                near[heading] = stayed[heading] & free;
+                far[heading] = (crossed[heading] | went_on[heading]) & free_behind[heading];
+                here[heading] |= near[heading];
+                there[heading] |= far[heading];
+            }
+        }
+        let mut tail = queue.len();
+        queue.extend([0; 5]);
+        let mut enqueue = |number: usize, tile: &mut Tile, unseen: u64| {
+            queue[tail] = number as u32;
+            tail += usize::from((unseen != 0) & !tile.is_queued);
+            tile.is_queued |= unseen != 0;
+        };
+        let mut unseen_here = 0;
+        for heading in 0..4 {
+            let tile = &mut self.tiles[number];
+            let unseen = here[heading] & !tile.seen[heading];
+            tile.pending[heading] |= unseen;
+            unseen_here |= unseen;
+            let tile = &mut self.tiles[behind[heading]];
+            let unseen = there[heading] & !tile.seen[heading];
+            tile.pending[heading] |= unseen;
+            enqueue(behind[heading], tile, unseen);
+        }
+        enqueue(number, &mut self.tiles[number], unseen_here);
+        queue.truncate(tail);
+    }
+}

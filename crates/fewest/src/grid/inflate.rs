@@ -1,0 +1,80 @@
+//! Thickening the walls by a robot's radius.
+//!
+//! This is the exact Euclidean distance transform, cut off at the radius. Its first half finds
+//! how far up or down each cell's nearest wall is. That wall's disc covers a known span of the
+//! cell's row, and two passes along the row take the union of the spans.
+
+use std::sync::Arc;
+
+use super::Grid;
+use super::bits::Bits;
+use crate::Error;
+use crate::memory::filled;
+
+impl Grid {
+    /// This map with every cell blocked whose centre is within `radius` cells of a wall's centre,
+    /// `radius` included. The map's edge is not a wall. The time is linear in the cells.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if `radius` is negative or not finite, and [`Error::Stopped`] if there
+    /// is no memory.
+    pub fn inflated(&self, radius: f64) -> Result<Self, Error> {
+        if !(0.0..f64::INFINITY).contains(&radius) {
+            return Err(Error::Invalid(format!("the radius is {radius}, and must be 0 or more")));
+        }
+        let (rows, cols) = (self.rows(), self.cols());
+        // A radius of 0.15 / 0.05 falls just short of the 3 that was meant.
+        let squared = (radius * radius * (1.0 + 1e-12)) as u64;
+        let far = (squared.isqrt() + 1).min(rows as u64) as u32;
+        // How many cells a disc covers from its centre column outwards, by distance in rows.
+        let span = |gap: u64| ((squared - gap * gap).isqrt() + 1).min(cols as u64) as u32;
+        let spans: Vec<u32> = (0..far.into()).map(span).chain([0]).collect();
+
+        let mut gaps = filled(self.len() + cols, far)?;
+        for row in (0..rows).rev() {
+            let (here, below) = gaps[row * cols..].split_at_mut(cols);
+            let place = self.bits.place((row, 0));
+            for (col, (gap, below)) in here.iter_mut().zip(below).enumerate() {
+                *gap = if self.bits.get(place + col) { far.min(*below + 1) } else { 0 };
+            }
+        }
+        let (mut nearest, mut free) = (filled(cols, far)?, filled(self.len(), true)?);
+        for (gaps, free) in gaps.chunks(cols).zip(free.chunks_mut(cols)) {
+            nearest.iter_mut().zip(gaps).for_each(|(above, &below)| *above = below.min(*above + 1));
+            let cover = |left: u32, (free, &gap): (&mut bool, &u32)| {
+                let left = left.saturating_sub(1).max(spans[gap as usize]);
+                *free &= left == 0;
+                left
+            };
+            free.iter_mut().zip(&nearest).fold(0, cover);
+            free.iter_mut().zip(&nearest).rfold(0, cover);
+        }
+        let bits = Arc::new(Bits::pack(rows, cols, &free, |free| free)?);
+        Ok(Self { bits, prices: self.prices.clone() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::grid::testing::{cells, uniform_grid};
+
+    #[test]
+    fn blocks_exactly_the_cells_near_a_wall() {
+        for seed in 0..60 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let grid = uniform_grid(&mut rng);
+            let (radius, squared) = match seed % 4 {
+                0 => (0.15 / 0.05, 9),
+                1 => (1e300, usize::MAX),
+                _ => Some(rng.usize(0..40)).map(|n| ((n as f64).sqrt(), n)).unwrap(),
+            };
+            let inflated = grid.inflated(radius).unwrap();
+            let walls: Vec<_> = cells(&grid).filter(|&cell| !grid.is_free(cell)).collect();
+            for (row, col) in cells(&grid) {
+                let is_near =
+                    |&(r, c): &_| row.abs_diff(r).pow(2) + col.abs_diff(c).pow(2) <= squared;
+                assert_eq!(inflated.is_free((row, col)), !walls.iter().any(is_near), "seed {seed}");
+            }
+        }
+    }
+}

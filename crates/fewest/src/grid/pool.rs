@@ -1,0 +1,45 @@
+//! Working memory that queries borrow and give back, and batches of queries on all cores.
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::{Error, StopReason, Watch};
+
+/// Holds as many `T`s as threads have ever asked at once.
+pub(super) struct Pool<T>(Mutex<Vec<T>>);
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Pool<T> {
+    pub(super) fn with<R>(
+        &self,
+        new: impl FnOnce() -> Result<T, StopReason>,
+        work: impl FnOnce(&mut T) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let taken = idle().pop();
+        let mut item = taken.map_or_else(new, Ok)?;
+        let result = work(&mut item);
+        idle().push(item);
+        result
+    }
+}
+
+/// Answers each query, on the threads of the current rayon pool.
+pub(super) fn answer_all<Q: Sync, A: Send>(
+    queries: &[Q],
+    watch: Option<&Watch>,
+    answer: impl Fn(&Q) -> Result<A, Error> + Sync,
+) -> Result<Vec<A>, Error> {
+    let watched = |query| {
+        watch.map_or(Ok(()), |watch| watch.advance(0))?;
+        answer(query)
+    };
+    // Scenario files go from short queries to long, so the pieces must be small.
+    queries.par_iter().with_max_len(8).map(watched).collect()
+}

@@ -1,0 +1,248 @@
+//! Jump point search over bit rows, for maps whose free cells all cost the same.
+//!
+//! Of equal ways it follows only the one that goes diagonally first, which turns only beside a
+//! wall's corner (Harabor and Grastien, 2011 and 2014). A straight run to the next corner is a few
+//! operations on 55 cells at once; columns are rows of the transposed map. With four moves, up and
+//! down take the diagonals' part.
+
+use super::frontier::{Frontier, Verdict, open_steps};
+use super::landmarks::Landmarks;
+use crate::grid::bits::Bits;
+use crate::grid::moves::Steps;
+use crate::grid::scale::Key;
+use crate::grid::{Cell, Corners, Grid, Moves};
+
+type Offset = (isize, isize);
+
+pub(super) fn search(
+    grid: &Grid,
+    transposed: &Bits,
+    steps: Steps,
+    landmarks: Option<&Landmarks>,
+    frontier: &mut Frontier,
+    (from, goal): (Cell, Cell),
+) -> Verdict {
+    // The pruning needs a diagonal step to be longer than a straight one, if only by a hair.
+    let (straight, diagonal, per_landmark_key) = match steps.moves {
+        Moves::Four => (1, 2, 1),
+        Moves::Eight => (1 << 31, (1 << 31) + 1, 1 << 31),
+        Moves::Octile if landmarks.is_some() => (u32::OCTILE.0.into(), u32::OCTILE.1.into(), 1),
+        Moves::Octile => (u64::OCTILE.0, u64::OCTILE.1, 0),
+    };
+    let jumps = Jumps {
+        grid,
+        rows: &grid.bits,
+        cols: transposed,
+        corners: steps.corners,
+        goal,
+        straight,
+        diagonal,
+        landmarks,
+        per_landmark_key,
+    };
+    let start = grid.index(from);
+    frontier.reach(start, 0, start as u32, || (0, 0));
+    match (steps.has_diagonals(), steps.corners) {
+        (false, _) => jumps.run::<false, false>(frontier),
+        (true, Corners::No) => jumps.run::<true, false>(frontier),
+        (true, _) => jumps.run::<true, true>(frontier),
+    }
+}
+
+struct Jumps<'a> {
+    grid: &'a Grid,
+    rows: &'a Bits,
+    cols: &'a Bits,
+    corners: Corners,
+    goal: Cell,
+    straight: u64,
+    diagonal: u64,
+    landmarks: Option<&'a Landmarks>,
+    per_landmark_key: u64,
+}
+
+/// A cell on the way from the node that is being expanded.
+#[derive(Clone, Copy)]
+struct Spot {
+    cell: Cell,
+    cost: u64,
+    parent: u32,
+}
+
+impl Jumps<'_> {
+    fn run<const DIAGONALS: bool, const CUTS: bool>(&self, frontier: &mut Frontier) -> Verdict {
+        frontier.run(self.grid, self.goal, |frontier, index, node| {
+            let spot =
+                Spot { cell: self.grid.cell(index as usize), cost: node.cost, parent: index };
+            let mut follow = |way| self.follow::<DIAGONALS, CUTS>(frontier, spot, way);
+            let is_free = |offset| self.is_free(spot.cell, offset);
+            let (down, right) = arrival(self.grid.cell(node.parent as usize), spot.cell, DIAGONALS);
+            if (down, right) == (0, 0) {
+                let ways = &crate::grid::Direction::ALL[..if DIAGONALS { 8 } else { 4 }];
+                ways.iter().for_each(|way| follow(way.offset()));
+            } else if down != 0 && right != 0 {
+                [(down, right), (down, 0), (0, right)].into_iter().for_each(&mut follow);
+                for (behind, way) in [((-down, 0), (-down, right)), ((0, -right), (down, -right))] {
+                    if !is_free(behind) {
+                        follow(way);
+                    }
+                }
+            } else {
+                follow((down, right));
+                for side in [(right, down), (-right, -down)] {
+                    let aslant = (side.0 + down, side.1 + right);
+                    if CUTS && !is_free(side) {
+                        follow(aslant);
+                    } else if !CUTS && is_free(side) && !is_free((side.0 - down, side.1 - right)) {
+                        follow(side);
+                        if DIAGONALS {
+                            follow(aslant);
+                        }
+                    }
+                }
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn is_free(&self, cell: Cell, (down, right): Offset) -> bool {
+        let place =
+            self.rows.place(cell).wrapping_add_signed(down * self.rows.width() as isize + right);
+        self.rows.get(place)
+    }
+
+    /// Reaches the jump points that lie one way from `spot`, or straight off that way.
+    fn follow<const DIAGONALS: bool, const CUTS: bool>(
+        &self,
+        frontier: &mut Frontier,
+        mut spot: Spot,
+        way: Offset,
+    ) {
+        let (down, right) = way;
+        if down == 0 || (DIAGONALS && right == 0) {
+            return self.run_straight::<DIAGONALS, CUTS>(frontier, spot, way);
+        }
+        loop {
+            let beside = |offset| u64::from(self.is_free(spot.cell, offset));
+            if !self.is_free(spot.cell, way)
+                || (DIAGONALS && self.corners.allow(beside((down, 0)), beside((0, right))) == 0)
+            {
+                return;
+            }
+            spot.cell =
+                (spot.cell.0.wrapping_add_signed(down), spot.cell.1.wrapping_add_signed(right));
+            spot.cost += if DIAGONALS { self.diagonal } else { self.straight };
+            let opens =
+                |behind, ahead| !self.is_free(spot.cell, behind) && self.is_free(spot.cell, ahead);
+            if spot.cell == self.goal
+                || (CUTS
+                    && (opens((-down, 0), (-down, right)) || opens((0, -right), (down, -right))))
+            {
+                return self.reach::<DIAGONALS>(frontier, spot);
+            }
+            let [one, other] = if DIAGONALS { [(down, 0), (0, right)] } else { [(0, -1), (0, 1)] };
+            self.run_straight::<DIAGONALS, CUTS>(frontier, spot, one);
+            self.run_straight::<DIAGONALS, CUTS>(frontier, spot, other);
+        }
+    }
+
+    #[inline(always)]
+    fn run_straight<const DIAGONALS: bool, const CUTS: bool>(
+        &self,
+        frontier: &mut Frontier,
+        spot: Spot,
+        (down, right): Offset,
+    ) {
+        let flip = |(row, col)| if down == 0 { (row, col) } else { (col, row) };
+        let bits = if down == 0 { self.rows } else { self.cols };
+        let (place, goal) = (bits.place(flip(spot.cell)), bits.place(flip(self.goal)));
+        let ((mut len, is_corner), to_goal) = if down + right > 0 {
+            (scan_up::<CUTS>(bits, place), goal.wrapping_sub(place))
+        } else {
+            (scan_down::<CUTS>(bits, place), place.wrapping_sub(goal))
+        };
+        frontier.scans += 1 + len / 256;
+        if to_goal < len {
+            len = to_goal;
+        } else if !is_corner {
+            return;
+        }
+        let (row, col) = spot.cell;
+        let cell = (
+            row.wrapping_add_signed(down * len as isize),
+            col.wrapping_add_signed(right * len as isize),
+        );
+        self.reach::<DIAGONALS>(
+            frontier,
+            Spot { cell, cost: spot.cost + len as u64 * self.straight, ..spot },
+        );
+    }
+
+    fn reach<const DIAGONALS: bool>(&self, frontier: &mut Frontier, spot: Spot) {
+        let index = self.grid.index(spot.cell);
+        frontier.reach(index, spot.cost, spot.parent, || {
+            let (straight, diagonal) = open_steps(spot.cell, self.goal, DIAGONALS);
+            let around =
+                self.landmarks.map_or(0, |all| all.bound(index, self.grid.index(self.goal)));
+            let left = (straight * self.straight + diagonal * self.diagonal)
+                .max(u64::from(around) * self.per_landmark_key);
+            (spot.cost + left, around.max((straight + diagonal) as u32))
+        });
+    }
+}
+
+/// The last step of the way between two nodes.
+fn arrival(from: Cell, to: Cell, has_diagonals: bool) -> Offset {
+    let (down, right) = (to.0 as isize - from.0 as isize, to.1 as isize - from.1 as isize);
+    match down.abs().cmp(&right.abs()) {
+        std::cmp::Ordering::Greater if has_diagonals => (down.signum(), 0),
+        std::cmp::Ordering::Equal if has_diagonals => (down.signum(), right.signum()),
+        _ => (0, right.signum()),
+    }
+}
+
+/// The bits of a window that have a valid neighbour on each side.
+const INNER: u64 = (1 << Bits::WINDOW) - 2;
+
+/// Where a scan must stop in the window at `place`, and which cells there are free. It stops
+/// where a wall beside it ends: just after, or if corners may be cut, just before.
+#[inline(always)]
+fn stops(bits: &Bits, place: usize, cuts: bool, upwards: bool) -> (u64, u64) {
+    let corners = |side: u64| match (cuts, upwards) {
+        (false, true) => side & !(side << 1),
+        (false, false) => side & !(side >> 1),
+        (true, true) => !side & (side >> 1),
+        (true, false) => !side & (side << 1),
+    };
+    let here = bits.window(place);
+    let beside =
+        corners(bits.window(place - bits.width())) | corners(bits.window(place + bits.width()));
+    ((beside | !here) & INNER, here)
+}
+
+/// The distance to the first stop at a higher place, and whether it is a corner and not a wall.
+#[inline(always)]
+fn scan_up<const CUTS: bool>(bits: &Bits, start: usize) -> (usize, bool) {
+    let mut passed = 0;
+    loop {
+        let (stops, free) = stops(bits, start + passed, CUTS, true);
+        if stops != 0 {
+            let bit = stops.trailing_zeros();
+            return (passed + bit as usize, free >> bit & 1 != 0);
+        }
+        passed += Bits::WINDOW - 1;
+    }
+}
+
+#[inline(always)]
+fn scan_down<const CUTS: bool>(bits: &Bits, start: usize) -> (usize, bool) {
+    let mut passed = Bits::WINDOW;
+    loop {
+        let (stops, free) = stops(bits, start - passed, CUTS, false);
+        if stops != 0 {
+            let bit = stops.ilog2();
+            return (passed - bit as usize, free >> bit & 1 != 0);
+        }
+        passed += Bits::WINDOW - 1;
+    }
+}

@@ -1,0 +1,110 @@
+//! Every way of finding a route, against the generic search.
+
+use fastrand::Rng;
+
+use super::landmarks::Landmarks;
+use super::*;
+use crate::Search;
+use crate::grid::testing::{any_grid, any_steps, assert_agrees, free_cell, replay, uniform_grid};
+
+fn router(grid: &Grid, steps: Steps, budget: Option<usize>) -> Router {
+    Router { budget, ..grid.router().moves(steps.moves).cut_corners(steps.corners) }
+}
+
+fn check(router: &Router, route: Option<Route>, starts: &[Cell], goals: &[Cell], seed: u64) {
+    let walk = router.grid.walk(router.steps.moves, router.steps.corners);
+    let plain = Search::new(&walk).dijkstra(starts.to_vec(), |cell| goals.contains(cell)).unwrap();
+    assert_agrees(
+        route.as_ref().map(|route| route.cost),
+        plain.plan().map(|plan| plan.cost()),
+        seed,
+    );
+    if let Some(Route { cost, path }) = route {
+        assert!(starts.contains(&path[0]) && goals.contains(&path[path.len() - 1]), "seed {seed}");
+        assert_agrees(Some(cost), Some(replay(&router.grid, router.steps, &path)), seed);
+    }
+}
+
+#[test]
+fn each_search_gives_a_legal_route_of_the_least_cost() {
+    for seed in 0..1500 {
+        let mut rng = Rng::with_seed(seed);
+        let grid = if seed % 2 == 0 { uniform_grid(&mut rng) } else { any_grid(&mut rng) };
+        let budget = [Some(usize::MAX), Some(usize::MAX), Some(0), None][rng.usize(0..4)];
+        let router = router(&grid, any_steps(&mut rng), budget);
+        for _ in 0..4 {
+            let (from, to) = (free_cell(&mut rng, &grid), free_cell(&mut rng, &grid));
+            check(&router, router.route(from, to).unwrap(), &[from], &[to], seed);
+        }
+    }
+}
+
+#[test]
+fn landmarks_keep_routes_optimal() {
+    for seed in 0..300 {
+        let mut rng = Rng::with_seed(seed);
+        let grid = uniform_grid(&mut rng);
+        let router = router(&grid, any_steps(&mut rng), Some(usize::MAX));
+        let landmarks = Landmarks::place(&grid, router.steps, router.regions().unwrap()).unwrap();
+        for _ in 0..8 {
+            let (from, to) = (free_cell(&mut rng, &grid), free_cell(&mut rng, &grid));
+            let way = router.way((from, to), Some(&landmarks)).unwrap().0;
+            check(&router, way.map(|way| way.into_route(router.steps)), &[from], &[to], seed);
+        }
+    }
+}
+
+#[test]
+fn the_nearest_of_several_ends_is_chosen() {
+    for seed in 0..400 {
+        let mut rng = Rng::with_seed(seed);
+        let grid = any_grid(&mut rng);
+        let router = router(&grid, any_steps(&mut rng), None);
+        let [starts, goals]: [Vec<Cell>; 2] = [4, 30]
+            .map(|most| (0..rng.usize(1..most)).map(|_| free_cell(&mut rng, &grid)).collect());
+        check(&router, router.nearest(&starts, &goals).unwrap(), &starts, &goals, seed);
+        check(&router, router.nearest(&goals, &starts).unwrap(), &goals, &starts, seed);
+    }
+}
+
+#[test]
+fn a_batch_gives_the_same_routes_on_any_number_of_threads() {
+    for seed in 0..12 {
+        let mut rng = Rng::with_seed(seed);
+        let (grid, steps) = (any_grid(&mut rng), any_steps(&mut rng));
+        let pairs: Vec<_> =
+            (0..300).map(|_| (free_cell(&mut rng, &grid), free_cell(&mut rng, &grid))).collect();
+        let [one, three] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| router(&grid, steps, None).routes(&pairs).unwrap())
+        });
+        assert_eq!(one, three, "seed {seed}");
+        for (route, (from, to)) in one.into_iter().zip(pairs).take(20) {
+            check(&router(&grid, steps, None), route, &[from], &[to], seed);
+        }
+    }
+}
+
+#[test]
+fn an_open_route_keeps_within_a_cell_of_the_straight_line() {
+    let grid = Grid::from_cells(40, 40, &[true; 1600], |free| free).unwrap();
+    let mut rng = Rng::with_seed(0);
+    for _ in 0..500 {
+        let (from, to) = (free_cell(&mut rng, &grid), free_cell(&mut rng, &grid));
+        let route = router(&grid, any_steps(&mut rng), None).route(from, to).unwrap().unwrap();
+        let offset = |cell: Cell| (cell.0 as f64 - from.0 as f64, cell.1 as f64 - from.1 as f64);
+        let (down, right) = offset(to);
+        for (row, col) in route.path.into_iter().map(offset) {
+            assert!((row * right - col * down).abs() <= 0.71 * down.hypot(right));
+        }
+    }
+}
+
+#[test]
+fn a_cost_past_63_bits_is_an_error() {
+    for prices in [[1 << 62; 3], [1, 1 << 62, i64::MAX]] {
+        let router = Grid::from_prices(1, 3, &prices).unwrap().router();
+        assert_eq!(router.route((0, 0), (0, 1)).unwrap().unwrap().cost, Distance::Whole(1 << 62));
+        assert_eq!(router.route((0, 0), (0, 2)), Err(Error::Overflow));
+    }
+}

@@ -1,0 +1,79 @@
+//! A route as the cells where it turns, with its cost.
+
+use std::f64::consts::SQRT_2;
+
+use super::Route;
+use crate::Error;
+use crate::grid::moves::Steps;
+use crate::grid::{Cell, Distance, Grid, Moves};
+
+/// Between two turns a way goes diagonally first, or with four moves, up or down first. Where
+/// prices differ, every cell is listed.
+pub(super) struct Way {
+    pub(super) cost: Distance,
+    turns: Vec<Cell>,
+}
+
+impl Way {
+    pub(super) fn through(grid: &Grid, steps: Steps, turns: Vec<Cell>) -> Result<Self, Error> {
+        let is_octile = steps.moves == Moves::Octile;
+        // Straight and diagonal steps are summed apart, to give the very number that a field does.
+        let (mut straight, mut diagonal, mut real) = (0u128, 0u128, 0.0);
+        for &[from, to] in turns.array_windows() {
+            let (down, across) = (from.0.abs_diff(to.0), from.1.abs_diff(to.1));
+            let (short, long) = match steps.moves {
+                Moves::Four => (down + across, 0),
+                Moves::Eight => (down.max(across), 0),
+                Moves::Octile => (down.abs_diff(across), down.min(across)),
+            };
+            match grid.prices.get(grid.index(to)) {
+                Distance::Whole(price) => {
+                    straight += short as u128 * u128::from(price);
+                    diagonal += long as u128 * u128::from(price);
+                }
+                Distance::Real(price) => real += price * (short as f64 + long as f64 * SQRT_2),
+            }
+        }
+        let cost = if is_octile || matches!(grid.prices.most, Distance::Real(_)) {
+            let cost = real + straight as f64 + diagonal as f64 * SQRT_2;
+            cost.is_finite().then_some(Distance::Real(cost))
+        } else {
+            i64::try_from(straight).ok().map(|_| Distance::Whole(straight as u64))
+        };
+        Ok(Self { cost: cost.ok_or(Error::Overflow)?, turns })
+    }
+
+    pub(super) fn ends(&self) -> (Cell, Cell) {
+        (self.turns[0], self.turns[self.turns.len() - 1])
+    }
+
+    pub(super) fn is_at_least_price(&self, grid: &Grid) -> bool {
+        let is_cheapest = |&cell: &Cell| grid.prices.get(grid.index(cell)) == grid.prices.least;
+        grid.prices.are_uniform() || self.turns[1..].iter().all(is_cheapest)
+    }
+
+    /// The straight line if it is as cheap, give or take the order of a float's sum.
+    pub(super) fn or_straight(self, line: Option<Self>) -> Self {
+        let cost = match self.cost {
+            Distance::Real(real) => Distance::Real(real * (1.0 + 1e-14)),
+            whole => whole,
+        };
+        line.filter(|line| !cost.is_below(line.cost)).unwrap_or(self)
+    }
+
+    pub(super) fn into_route(self, steps: Steps) -> Route {
+        let (mut row, mut col) = self.turns[0];
+        let mut path = vec![(row, col)];
+        let towards = |at: usize, end: usize| at + usize::from(at < end) - usize::from(at > end);
+        for end in self.turns {
+            while (row, col) != end {
+                if steps.has_diagonals() || row == end.0 {
+                    col = towards(col, end.1);
+                }
+                row = towards(row, end.0);
+                path.push((row, col));
+            }
+        }
+        Route { cost: self.cost, path }
+    }
+}

@@ -8,6 +8,7 @@ mod files;
 mod interrupt;
 mod judge;
 mod maps;
+mod rules;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -36,6 +37,8 @@ enum Command {
     Field(maps::field::Arguments),
     Route(maps::route::Arguments),
     Drive(maps::drive::Arguments),
+    Solve(rules::solve::Arguments),
+    Explore(rules::explore::Arguments),
     Judge(judge::Arguments),
     Check(judge::check::Arguments),
     /// Print a script that completes these commands in your shell
@@ -66,6 +69,8 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Field(arguments) => arguments.run(&console),
         Command::Route(arguments) => arguments.run(&console),
         Command::Drive(arguments) => arguments.run(&console),
+        Command::Solve(arguments) => arguments.run(&console),
+        Command::Explore(arguments) => arguments.run(&console),
         Command::Judge(arguments) => arguments.run(&console),
         Command::Check(arguments) => Ok(Status::Checked(arguments.run().report())),
         Command::Completions { shell } => completions(shell, &console),

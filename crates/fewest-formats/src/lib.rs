@@ -2,6 +2,7 @@
 //!
 //! This crate serves those two, and is not a public interface: its items may change in any release.
 
+pub mod amounts;
 pub mod array;
 mod error;
 mod input;
@@ -11,6 +12,7 @@ pub mod output;
 pub mod picture;
 pub mod place;
 pub mod queries;
+pub mod rules;
 pub mod text;
 
 pub use error::{Error, Result, printable, quote};

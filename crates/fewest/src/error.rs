@@ -37,6 +37,9 @@ pub enum Error {
     Stopped(StopReason),
     /// A result failed its proof; the text says where.
     Unverified(String),
+    /// A fault in a rules file, found when it was read or when one of its moves ran.
+    #[cfg(feature = "rules")]
+    Rules(Box<crate::rules::Diagnostic>),
 }
 
 impl fmt::Display for Error {
@@ -56,6 +59,8 @@ impl fmt::Display for Error {
             Self::OnWall((row, col)) => write!(f, "cell {row},{col} is a wall"),
             Self::Invalid(why) | Self::Unverified(why) => f.write_str(why),
             Self::Overflow => f.write_str("a distance is too large for a 64-bit number"),
+            #[cfg(feature = "rules")]
+            Self::Rules(diagnostic) => diagnostic.fmt(f),
             Self::Stopped(reason) => write!(f, "stopped: {reason}"),
         }
     }

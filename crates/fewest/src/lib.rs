@@ -24,16 +24,23 @@
 //! | choose the algorithm or set limits | [`Space`], [`Search`] |
 //! | ask many questions of a small space | [`MoveTable`] |
 //! | work on maps | [`grid`] |
+//! | solve or explore a rules file | `rules`, with the cargo feature `rules` |
 
+#[cfg(feature = "rules")]
+mod engine;
 mod error;
 pub mod grid;
 mod limits;
 mod memory;
 mod numbered;
 mod outcome;
+#[cfg(feature = "rules")]
+pub mod rules;
 mod search;
 mod simd;
 mod space;
+#[cfg(feature = "rules")]
+mod system;
 
 pub use error::Error;
 pub use limits::{Limits, StopReason, Watch};

@@ -164,6 +164,8 @@ impl<C> Limits<C> {
         Meter {
             max_states: self.max_states.unwrap_or(u64::MAX),
             memory: self.memory.unwrap_or(u64::MAX),
+            #[cfg(feature = "rules")]
+            free: std::sync::OnceLock::new(),
             deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
             watch: self.watch.clone(),
         }
@@ -171,14 +173,34 @@ impl<C> Limits<C> {
 }
 
 /// The limits other than cost, for a search that is running.
+#[derive(Clone)]
 pub(crate) struct Meter {
     pub(crate) max_states: u64,
     pub(crate) memory: u64,
+    #[cfg(feature = "rules")]
+    free: std::sync::OnceLock<u64>,
     deadline: Option<Instant>,
     watch: Option<Watch>,
 }
 
 impl Meter {
+    /// Whether tables of this size are within the limit, or if there is none, most of what is free.
+    #[cfg(feature = "rules")]
+    pub(crate) fn fits(&self, bytes: usize) -> bool {
+        // Asking the system takes longer than a small search does.
+        bytes as u64 <= self.memory && (bytes < 1 << 24 || bytes as u64 <= self.budget())
+    }
+
+    /// The memory limit, or if there is none, most of what was free when this was first asked.
+    #[cfg(feature = "rules")]
+    pub(crate) fn budget(&self) -> u64 {
+        if self.memory < u64::MAX {
+            self.memory
+        } else {
+            *self.free.get_or_init(|| crate::system::free_memory() / 5 * 4)
+        }
+    }
+
     /// Reads the clock and the watch, which is too slow to do for each state.
     pub(crate) fn poll(&self, newly_done: u64) -> Result<(), StopReason> {
         if let Some(watch) = &self.watch {

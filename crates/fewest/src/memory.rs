@@ -24,6 +24,30 @@ pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, StopRe
     bytemuck::try_zeroed_vec(len).map_err(|()| StopReason::Memory)
 }
 
+/// As [`zeroed`], for an array that will be touched all over.
+#[cfg(feature = "rules")]
+pub(crate) fn zeroed_for_random_access<T: bytemuck::Zeroable>(
+    len: usize,
+) -> Result<Vec<T>, StopReason> {
+    let mut items = zeroed(len)?;
+    ask_for_huge_pages(&mut items);
+    Ok(items)
+}
+
+/// Starts to load `item` into the cache.
+#[cfg(feature = "rules")]
+#[inline(always)]
+pub(crate) fn prefetch<T>(item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch has no effect on the program.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = item;
+}
+
 /// What `cell` holds, made now if it is empty. Threads that race may each make one.
 pub(crate) fn get_or_try_init<T>(
     cell: &OnceLock<T>,

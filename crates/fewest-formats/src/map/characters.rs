@@ -67,7 +67,7 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Map> {
 }
 
 /// The lines from the first to the last that is not blank, without a size line that fits them.
-fn rows(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
+pub(crate) fn rows(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     let end = text.trim_end().len();
     let end = text[end..].find('\n').map_or(text.len(), |rest| end + rest);
     let all = lines(&text[..end]).skip_while(Line::is_blank);

@@ -1,7 +1,7 @@
 //! Maps from files. The content decides the format.
 
 mod ascii_grid;
-mod characters;
+pub(crate) mod characters;
 mod grey;
 mod moving_ai;
 mod npy;

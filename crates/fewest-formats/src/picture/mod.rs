@@ -1,5 +1,6 @@
 //! Pictures of maps and results: PNG, GIF, SVG and the terminal.
 
+mod bars;
 mod canvas;
 mod heat;
 mod palette;
@@ -7,6 +8,7 @@ mod terminal;
 mod track;
 mod view;
 
+pub use bars::Bars;
 pub use heat::Heat;
 pub use terminal::Screen;
 pub use track::Track;

@@ -53,6 +53,11 @@ impl<'a> Table<'a> {
         Ok(Some(table))
     }
 
+    /// Whether each character is a cell.
+    pub(crate) fn is_digits(&self) -> bool {
+        self.separator == Separator::Nothing
+    }
+
     /// Gives `visit` each cell with its row and column. Errors get the line and the column.
     pub(crate) fn each_cell(
         &self,

@@ -73,32 +73,40 @@ impl<K: Key> BucketQueue<K> {
         self.in_ring += 1;
     }
 
-    /// Replaces `items` with the first bucket in use; false if there is none.
+    /// Any item of the first bucket in use.
     #[inline(always)]
-    pub(crate) fn pop(&mut self, items: &mut Vec<u32>) -> bool {
-        if !self.far.is_empty() {
-            self.admit_far_items();
-        }
-        if self.in_ring == 0 {
-            return false;
-        }
+    pub(crate) fn pop(&mut self) -> Option<u32> {
         let mask = self.ring.len() - 1;
         loop {
             let slot = self.current as usize & mask;
-            let word = &mut self.in_use[slot / 64 % (MOST_BUCKETS / 64)];
-            let ahead = *word >> (slot % 64);
-            if ahead == 0 {
-                self.current += 64 - slot as u64 % 64;
-                continue;
+            if let Some(item) = self.ring[slot].pop() {
+                self.in_ring -= 1;
+                return Some(item);
             }
-            let gap = ahead.trailing_zeros() as usize;
-            *word &= !(1 << (slot % 64 + gap));
-            self.current += gap as u64;
-            items.clear();
-            std::mem::swap(items, &mut self.ring[slot + gap]);
-            self.in_ring -= items.len();
-            return true;
+            let word = &mut self.in_use[slot / 64 % (MOST_BUCKETS / 64)];
+            *word &= !(1 << (slot % 64));
+            if self.in_ring > 0 {
+                self.current +=
+                    u64::from((*word >> (slot % 64)).trailing_zeros()).min(64 - slot as u64 % 64);
+            } else if self.far.is_empty() {
+                return None;
+            }
+            if !self.far.is_empty() {
+                self.admit_far_items();
+            }
         }
+    }
+
+    /// Replaces `items` with the first bucket in use, in the order of their coming; false if
+    /// there is none.
+    pub(crate) fn pop_bucket(&mut self, items: &mut Vec<u32>) -> bool {
+        let Some(last) = self.pop() else { return false };
+        let slot = self.current as usize & (self.ring.len() - 1);
+        items.clear();
+        std::mem::swap(items, &mut self.ring[slot]);
+        self.in_ring -= items.len();
+        items.push(last);
+        true
     }
 
     fn admit_far_items(&mut self) {

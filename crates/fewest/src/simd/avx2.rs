@@ -8,6 +8,12 @@ use super::{Kernel, Lane, Vector, instructions};
 #[derive(Clone, Copy)]
 pub(crate) struct Cpu(());
 
+impl From<super::avx512::Cpu> for Cpu {
+    fn from(_: super::avx512::Cpu) -> Self {
+        Self(())
+    }
+}
+
 pub(super) fn detected() -> bool {
     is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi1")
@@ -22,6 +28,71 @@ pub(super) fn run<T: Lane, K: Kernel<T>>(kernel: K) -> Option<K::Output> {
     }
     // SAFETY: every feature enabled above was just detected.
     detected().then(|| unsafe { enabled(kernel) })
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct U16(__m256i);
+
+impl Vector for U16 {
+    type Lane = u16;
+    type Cpu = Cpu;
+    const LANES: usize = 16;
+
+    instructions! {
+        fn splat(_: Cpu, value: u16) -> Self { Self(_mm256_set1_epi16(value as i16)) }
+        fn load(_: Cpu, from: &[u16]) -> Self { Self(_mm256_loadu_si256(from[..16].as_ptr().cast())) }
+        fn widen(_: Cpu, from: &[u8]) -> Self {
+            Self(_mm256_cvtepu8_epi16(_mm_loadu_si128(from[..16].as_ptr().cast())))
+        }
+        fn store(self, to: &mut [u16]) { _mm256_storeu_si256(to[..16].as_mut_ptr().cast(), self.0) }
+        fn add(self, other: Self) -> Self { Self(_mm256_adds_epu16(self.0, other.0)) }
+        fn mul(self, other: Self) -> Self { Self(_mm256_mullo_epi16(self.0, other.0)) }
+        fn min(self, other: Self) -> Self { Self(_mm256_min_epu16(self.0, other.0)) }
+        fn least(self) -> u16 {
+            let eight = _mm_min_epu16(_mm256_castsi256_si128(self.0), _mm256_extracti128_si256::<1>(self.0));
+            _mm_cvtsi128_si32(_mm_minpos_epu16(eight)) as u16
+        }
+        fn below(self, other: Self) -> u32 {
+            let at_least = _mm256_cmpeq_epi16(_mm256_min_epu16(self.0, other.0), other.0);
+            let bytes = _mm_packs_epi16(_mm256_castsi256_si128(at_least), _mm256_extracti128_si256::<1>(at_least));
+            _mm_movemask_epi8(bytes) as u32 ^ 0xffff
+        }
+        fn select(self, mask: u32, other: Self) -> Self {
+            let bits: __m256i = bytemuck::cast(std::array::from_fn::<u16, 16, _>(|lane| 1 << lane));
+            let is_set = _mm256_cmpeq_epi16(_mm256_and_si256(_mm256_set1_epi16(mask as i16), bits), bits);
+            Self(_mm256_blendv_epi8(other.0, self.0, is_set))
+        }
+        fn or_difference(self, a: Self, b: Self) -> Self {
+            Self(_mm256_or_si256(self.0, _mm256_xor_si256(a.0, b.0)))
+        }
+        fn is_zero(self) -> bool { _mm256_testz_si256(self.0, self.0) != 0 }
+        fn slide_up(self, before: Self) -> Self {
+            Self(_mm256_alignr_epi8::<14>(self.0, _mm256_permute2x128_si256::<0x21>(before.0, self.0)))
+        }
+        fn slide_down(self, after: Self) -> Self {
+            Self(_mm256_alignr_epi8::<2>(_mm256_permute2x128_si256::<0x21>(self.0, after.0), self.0))
+        }
+        fn transpose(rows: &mut [Self]) {
+            let mut halves = [[rows[0].0; 8]; 2];
+            for (half, mixed) in halves.iter_mut().enumerate() {
+                for row in 0..8 {
+                    mixed[row] = rows[8 * half + row].0;
+                }
+                // Three perfect shuffles transpose the 8×8 square in each half of the vectors.
+                for _ in 0..3 {
+                    let before = *mixed;
+                    for row in 0..4 {
+                        mixed[2 * row] = _mm256_unpacklo_epi16(before[row], before[row + 4]);
+                        mixed[2 * row + 1] = _mm256_unpackhi_epi16(before[row], before[row + 4]);
+                    }
+                }
+            }
+            for at in 0..8 {
+                rows[at].0 = _mm256_permute2x128_si256::<0x20>(halves[0][at], halves[1][at]);
+                rows[8 + at].0 = _mm256_permute2x128_si256::<0x31>(halves[0][at], halves[1][at]);
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +113,11 @@ impl Vector for U32 {
         fn add(self, other: Self) -> Self { Self(_mm256_add_epi32(self.0, other.0)) }
         fn mul(self, other: Self) -> Self { Self(_mm256_mullo_epi32(self.0, other.0)) }
         fn min(self, other: Self) -> Self { Self(_mm256_min_epu32(self.0, other.0)) }
+        fn least(self) -> u32 {
+            let four = _mm_min_epu32(_mm256_castsi256_si128(self.0), _mm256_extracti128_si256::<1>(self.0));
+            let two = _mm_min_epu32(four, _mm_shuffle_epi32::<0b1110>(four));
+            _mm_cvtsi128_si32(_mm_min_epu32(two, _mm_shuffle_epi32::<1>(two))) as u32
+        }
         fn below(self, other: Self) -> u32 {
             let at_least = _mm256_cmpeq_epi32(_mm256_min_epu32(self.0, other.0), other.0);
             _mm256_movemask_ps(_mm256_castsi256_ps(at_least)) as u32 ^ 0xff
@@ -99,6 +175,10 @@ impl Vector for F64 {
         fn add(self, other: Self) -> Self { Self(_mm256_add_pd(self.0, other.0)) }
         fn mul(self, other: Self) -> Self { Self(_mm256_mul_pd(self.0, other.0)) }
         fn min(self, other: Self) -> Self { Self(_mm256_min_pd(self.0, other.0)) }
+        fn least(self) -> f64 {
+            let two = _mm_min_pd(_mm256_castpd256_pd128(self.0), _mm256_extractf128_pd::<1>(self.0));
+            _mm_cvtsd_f64(_mm_min_sd(two, _mm_unpackhi_pd(two, two)))
+        }
         fn below(self, other: Self) -> u32 {
             _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_LT_OQ>(self.0, other.0)) as u32
         }

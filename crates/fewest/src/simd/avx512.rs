@@ -19,7 +19,7 @@ pub(super) fn detected() -> bool {
 pub(super) fn run<T: Lane, K: Kernel<T>>(kernel: K) -> Option<K::Output> {
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx2,bmi1,bmi2,popcnt")]
     fn enabled<T: Lane, K: Kernel<T>>(kernel: K) -> K::Output {
-        kernel.run::<T::Avx512>(Cpu(()))
+        kernel.run::<T::Avx512>(Cpu(()).into())
     }
     // SAFETY: every feature enabled above was just detected.
     detected().then(|| unsafe { enabled(kernel) })
@@ -43,6 +43,7 @@ impl Vector for U32 {
         fn add(self, other: Self) -> Self { Self(_mm512_add_epi32(self.0, other.0)) }
         fn mul(self, other: Self) -> Self { Self(_mm512_mullo_epi32(self.0, other.0)) }
         fn min(self, other: Self) -> Self { Self(_mm512_min_epu32(self.0, other.0)) }
+        fn least(self) -> u32 { _mm512_reduce_min_epu32(self.0) }
         fn below(self, other: Self) -> u32 { _mm512_cmplt_epu32_mask(self.0, other.0).into() }
         fn select(self, mask: u32, other: Self) -> Self {
             Self(_mm512_mask_blend_epi32(mask as u16, other.0, self.0))
@@ -118,6 +119,7 @@ impl Vector for F64 {
         fn add(self, other: Self) -> Self { Self(_mm512_add_pd(self.0, other.0)) }
         fn mul(self, other: Self) -> Self { Self(_mm512_mul_pd(self.0, other.0)) }
         fn min(self, other: Self) -> Self { Self(_mm512_min_pd(self.0, other.0)) }
+        fn least(self) -> f64 { _mm512_reduce_min_pd(self.0) }
         fn below(self, other: Self) -> u32 { _mm512_cmp_pd_mask::<_CMP_LT_OQ>(self.0, other.0).into() }
         fn select(self, mask: u32, other: Self) -> Self {
             Self(_mm512_mask_blend_pd(mask as u8, other.0, self.0))

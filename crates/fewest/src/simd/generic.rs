@@ -36,7 +36,7 @@ impl<T: Lane> Vector for Four<T> {
     }
 
     fn add(self, other: Self) -> Self {
-        Self(from_fn(|lane| self.0[lane] + other.0[lane]))
+        Self(from_fn(|lane| self.0[lane].plus(other.0[lane])))
     }
 
     fn mul(self, other: Self) -> Self {
@@ -47,6 +47,10 @@ impl<T: Lane> Vector for Four<T> {
         Self(from_fn(
             |lane| if self.0[lane] < other.0[lane] { self.0[lane] } else { other.0[lane] },
         ))
+    }
+
+    fn least(self) -> T {
+        self.0.into_iter().fold(self.0[0], |least, lane| if lane < least { lane } else { least })
     }
 
     fn below(self, other: Self) -> u32 {

@@ -8,6 +8,7 @@ mod avx512;
 mod generic;
 mod pair;
 
+use std::ops::{Add, Mul};
 use std::sync::OnceLock;
 
 /// A level of vector instructions. Results are the same at every level.
@@ -85,12 +86,31 @@ pub(crate) trait Kernel<T> {
 
 /// A number that vectors hold, with its 16-lane type at each level.
 pub(crate) trait Lane:
-    Copy + Default + PartialOrd + From<u8> + std::ops::Add<Output = Self> + std::ops::Mul<Output = Self>
+    Copy + Default + PartialOrd + From<u8> + Add<Output = Self> + Mul<Output = Self>
 {
     #[cfg(target_arch = "x86_64")]
     type Avx2: Vector<Lane = Self, Cpu = avx2::Cpu>;
     #[cfg(target_arch = "x86_64")]
-    type Avx512: Vector<Lane = Self, Cpu = avx512::Cpu>;
+    type Avx512: Vector<Lane = Self, Cpu: From<avx512::Cpu>>;
+
+    /// What [`Vector::add`] does in each lane.
+    #[cfg(any(test, target_arch = "aarch64"))]
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+}
+
+/// Its sums saturate.
+impl Lane for u16 {
+    #[cfg(target_arch = "x86_64")]
+    type Avx2 = avx2::U16;
+    #[cfg(target_arch = "x86_64")]
+    type Avx512 = avx2::U16;
+
+    #[cfg(any(test, target_arch = "aarch64"))]
+    fn plus(self, other: Self) -> Self {
+        self.saturating_add(other)
+    }
 }
 
 impl Lane for u32 {
@@ -124,6 +144,8 @@ pub(crate) trait Vector: Copy {
     fn add(self, other: Self) -> Self;
     fn mul(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
+    /// The least lane.
+    fn least(self) -> Self::Lane;
     /// The mask of lanes that are less than `other`'s.
     fn below(self, other: Self) -> u32;
     /// This vector's lanes where `mask` is set, and `other`'s elsewhere.

@@ -43,6 +43,11 @@ impl<V: Vector> Vector for Pair<V> {
     }
 
     #[inline(always)]
+    fn least(self) -> V::Lane {
+        self.0.min(self.1).least()
+    }
+
+    #[inline(always)]
     fn below(self, other: Self) -> u32 {
         self.0.below(other.0) | self.1.below(other.1) << V::LANES
     }

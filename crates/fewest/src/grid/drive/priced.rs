@@ -128,7 +128,7 @@ impl Priced {
             lower(self, &mut queue, goal, K::default(), goal);
         }
         let mut bucket = Vec::new();
-        while queue.pop(&mut bucket) {
+        while queue.pop_bucket(&mut bucket) {
             if starts.iter().any(|&start| {
                 self.keys[start] != 0 && queue.has_passed(K::from_rank(!self.keys[start]))
             }) {

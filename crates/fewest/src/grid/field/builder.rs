@@ -6,10 +6,9 @@ use std::sync::OnceLock;
 use super::{Field, Keyed, Keys};
 use crate::grid::flood::{Flood, FloodKey, Tuning};
 use crate::grid::moves::Steps;
-use crate::grid::prices::SLACK;
+use crate::grid::prices::Table;
 use crate::grid::scale::{Key, Rates, Scale};
 use crate::grid::{Cell, Corners, Distance, Grid, Moves};
-use crate::memory::filled;
 use crate::{Error, Watch};
 
 /// A cell that a field is measured from or to. A plain [`Cell`] converts into one.
@@ -185,16 +184,14 @@ impl FieldBuilder {
             steps: self.steps,
             scale,
             rates: &Rates::new(&part.prices)?,
-            backward: self.backward,
+            backward: self.backward && !matches!(part.prices.table, Table::Unit),
             cap: cutoff.unwrap_or(scale.top),
             goals: &self.goals,
             tuning: self.tuning,
             watch: self.watch.as_ref(),
         };
         let highest_seed = seeds.iter().map(|seed| seed.0.rank()).max().unwrap_or(0);
-        let mut keys = filled(part.len() + SLACK, K::UNREACHED)?;
-        let engine = flood.run(&mut keys, seeds)?;
-        keys.truncate(part.len());
+        let (mut keys, engine) = flood.run(seeds)?;
         if cutoff.is_none()
             && self.goals.iter().all(|&goal| keys[goal as usize] == K::UNREACHED)
             && (late.iter().any(|&index| keys[index] == K::UNREACHED)

@@ -199,3 +199,19 @@ fn bad_questions_are_refused() {
     assert!(error(grid.field_from([Source::new((0, 1), -1)])).contains("0 or more"));
     assert!(error(grid.field_from(Vec::<Cell>::new())).contains("at least one"));
 }
+
+#[test]
+fn sweeps_on_narrow_lanes_hand_over_when_they_fill_up() {
+    // One corridor winds through the map, at the highest price that narrow lanes are used for.
+    let is_open = |(row, col): Cell| row % 2 == 0 || col == if row % 4 == 1 { 59 } else { 0 };
+    let prices: Vec<u8> = (0..3600).map(|at| 255 * u8::from(is_open((at / 60, at % 60)))).collect();
+    let grid = Grid::from_prices(60, 60, &prices).unwrap();
+    for simd in Simd::supported() {
+        for mut question in [grid.field_from([(0, 0)]), grid.field_to([(0, 0)])] {
+            question.tuning = Tuning { simd, tiles: Some(1 << 40) };
+            let field = question.compute().unwrap();
+            assert_eq!(field.verify(), Ok(()));
+            assert_eq!(field.summary().farthest.unwrap().1, Distance::Whole(255 * 1829));
+        }
+    }
+}

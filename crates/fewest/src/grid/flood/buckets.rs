@@ -1,10 +1,7 @@
 //! Dijkstra's search on a queue of buckets, for any prices.
 //!
 //! A bucket is no wider than the cheapest step, so the cells in it cannot improve each other and
-//! need no order (Dinitz, 1978). A whole bucket is relaxed without branches into a list of the
-//! cells that improved, which are then filed.
-
-use std::hint::select_unpredictable;
+//! need no order (Dinitz, 1978). Each cell's exits are worked out beforehand, from the bit rows.
 
 use super::{Flood, Seed};
 use crate::StopReason;
@@ -35,53 +32,49 @@ fn with_prices<K: Key>(
     seeds: &[Seed<K>],
     price: impl Fn(usize) -> K,
 ) -> Result<(), StopReason> {
-    match (flood.steps.has_diagonals(), flood.backward) {
-        (false, false) => search::<K, 4>(flood, keys, seeds, |_, to| price(to)),
-        (false, true) => search::<K, 4>(flood, keys, seeds, |from, _| price(from)),
-        (true, false) => search::<K, 8>(flood, keys, seeds, |_, to| price(to)),
-        (true, true) => search::<K, 8>(flood, keys, seeds, |from, _| price(from)),
+    if flood.backward {
+        search(flood, keys, seeds, |from, _| price(from))
+    } else {
+        search(flood, keys, seeds, |_, to| price(to))
     }
 }
 
-fn search<K: Key, const DIRECTIONS: usize>(
+fn search<K: Key>(
     flood: &Flood<K>,
     keys: &mut [K],
     seeds: &[Seed<K>],
     price: impl Fn(usize, usize) -> K,
 ) -> Result<(), StopReason> {
-    let (cols, scale, cap) = (flood.grid.cols(), flood.scale, flood.cap);
-    let exits = exits(&flood.grid.bits, flood.steps, 0)?;
+    let (scale, cap) = (flood.scale, flood.cap);
+    let steps = Direction::ALL
+        .map(|direction| (direction.delta(flood.grid.cols()), scale.length(direction)));
+    let mut exits = exits(&flood.grid.bits, flood.steps, 0)?;
     let mut queue = BucketQueue::new(scale.least_step, scale.greatest_step);
     for &(key, index) in seeds {
         queue.push(key, index);
     }
-    let (mut bucket, mut improved) = (Vec::new(), Vec::new());
     let mut pulse = flood.pulse();
-    while queue.pop(&mut bucket) {
+    while let Some(from) = queue.pop().map(|from| from as usize) {
+        let key = keys[from];
+        if queue.has_passed(key) {
+            continue;
+        }
         if flood.goals.iter().any(|&goal| queue.has_passed(keys[goal as usize])) {
             break;
         }
-        pulse.add(bucket.len())?;
-        if improved.len() < DIRECTIONS * bucket.len() {
-            improved.resize(2 * DIRECTIONS * bucket.len(), (K::default(), 0));
-        }
-        let mut count = 0;
-        for &from in &bucket {
-            let from = from as usize;
-            let (key, ways) = (keys[from], exits[from]);
-            for &direction in &Direction::ALL[..DIRECTIONS] {
-                // A step that is not allowed becomes a step on the spot, which improves nothing.
-                let allowed = ways >> (direction as u8) & 1 != 0;
-                let to = from.wrapping_add(select_unpredictable(allowed, direction.delta(cols), 0));
-                let (old, new) = (keys[to], key + price(from, to) * scale.length(direction));
-                let better = (new < old) & (new <= cap);
-                keys[to] = K::from_rank(select_unpredictable(better, new.rank(), old.rank()));
-                improved[count] = (new, to as u32);
-                count += usize::from(better);
+        pulse.add(1)?;
+        let mut ways = exits[from];
+        while ways != 0 {
+            let way = ways.trailing_zeros() as usize;
+            ways &= ways - 1;
+            let to = from.wrapping_add(steps[way].0);
+            // No step back can be of use, so the neighbour need not look.
+            exits[to] &= !(1 << (way ^ 2));
+            let new = key + price(from, to) * steps[way].1;
+            if new < keys[to] && new <= cap {
+                keys[to] = new;
+                queue.push(new, to as u32);
             }
-        }
-        for &(key, index) in &improved[..count] {
-            queue.push(key, index);
         }
     }
     Ok(())

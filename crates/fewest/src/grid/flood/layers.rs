@@ -17,7 +17,6 @@ pub(super) fn run<K: Key>(
 ) -> Result<(), StopReason> {
     let Some(&(mut depth, _)) = seeds.first() else { return Ok(()) };
     let (cols, margin) = (flood.grid.cols(), flood.grid.cols() + 1);
-    let keys = &mut keys[..flood.grid.len()];
     // A cell keeps its exits until it is reached; they are also the ways into it.
     let mut open = exits(&flood.grid.bits, flood.steps, margin)?;
     let (mut layer, mut next) = (Vec::new(), Vec::new());

@@ -5,13 +5,17 @@
 
 mod buckets;
 mod layers;
+mod sheet;
 mod sweep;
 mod tile;
+
+use std::marker::PhantomData;
 
 use super::Grid;
 use super::moves::Steps;
 use super::scale::{Key, Rates, Scale};
 use crate::limits::Pulse;
+use crate::memory::filled;
 use crate::{Simd, StopReason, Watch};
 
 /// A cell's index, with a key that has not been passed on to its neighbours.
@@ -47,11 +51,18 @@ impl Default for Tuning {
     }
 }
 
+/// Keys row after row, and the cells from which a queue has still to go on.
+pub(crate) struct Filled<K> {
+    keys: Vec<K>,
+    left: Vec<Seed<K>>,
+}
+
+type Swept<K> = Option<Result<Filled<K>, StopReason>>;
+
 /// A key that may have vector sweeps.
 pub(crate) trait FloodKey: Key {
-    /// Sweeps for as long as that pays, and returns the seeds that are left, or `None` if there
-    /// are no sweeps for this key on this processor.
-    fn sweep(_: sweep::Sweep<'_, Self>) -> Option<Result<Vec<Seed<Self>>, StopReason>> {
+    /// `None` if there are no sweeps for this key on this processor.
+    fn sweep(_: &Flood<Self>, _: &[Seed<Self>]) -> Swept<Self> {
         None
     }
 }
@@ -59,49 +70,62 @@ pub(crate) trait FloodKey: Key {
 impl FloodKey for u64 {}
 
 impl FloodKey for u32 {
-    fn sweep(sweep: sweep::Sweep<'_, Self>) -> Option<Result<Vec<Seed<Self>>, StopReason>> {
-        sweep.flood.tuning.simd.run(sweep)
+    fn sweep(flood: &Flood<Self>, seeds: &[Seed<Self>]) -> Swept<Self> {
+        // Twice as many lanes fit a vector, and if they do fill up a queue takes over.
+        let crossing = flood.scale.greatest_step as usize * (flood.grid.rows() + flood.grid.cols());
+        let is_short = flood.scale.greatest_step < 256
+            && seeds.last()?.0 as usize + crossing < u16::MAX.into();
+        if is_short { flood.sweep::<u16>(seeds) } else { flood.sweep::<u32>(seeds) }
     }
 }
 
 impl FloodKey for f64 {
-    fn sweep(sweep: sweep::Sweep<'_, Self>) -> Option<Result<Vec<Seed<Self>>, StopReason>> {
-        sweep.flood.tuning.simd.run(sweep)
+    fn sweep(flood: &Flood<Self>, seeds: &[Seed<Self>]) -> Swept<Self> {
+        flood.sweep::<f64>(seeds)
     }
 }
 
 impl<K: FloodKey> Flood<'_, K> {
-    /// Fills `keys`, which must be all unreached and have slack, and names the kernels used.
+    /// Returns each cell's key, and names the kernels used.
     pub(crate) fn run(
         &self,
-        keys: &mut [K],
         mut seeds: Vec<Seed<K>>,
-    ) -> Result<&'static str, StopReason> {
+    ) -> Result<(Vec<K>, &'static str), StopReason> {
         seeds.retain(|&(key, _)| key <= self.cap);
-        for &(key, index) in &seeds {
+        seeds.sort_unstable_by_key(|&(key, _)| key.rank());
+        // Tiles on a strip would be mostly off the map.
+        let is_strip = self.grid.rows().min(self.grid.cols()) < 8 && self.tuning.tiles.is_none();
+        let swept = if is_strip { None } else { K::sweep(self, &seeds).transpose()? };
+        let after_sweeps = usize::from(swept.is_some());
+        let Filled { mut keys, mut left } = match swept {
+            Some(Filled { keys, left }) if left.is_empty() => return Ok((keys, "tile sweeps")),
+            Some(Filled { keys, mut left }) => {
+                // The layer queue overwrites what it has not reached, so it must know every late seed.
+                let floor = left.iter().map(|seed| seed.0).fold(K::MAX, K::least);
+                left.extend(seeds.into_iter().filter(|seed| seed.0 >= floor));
+                Filled { keys, left }
+            }
+            None => Filled { keys: filled(self.grid.len(), K::UNREACHED)?, left: seeds },
+        };
+        left.sort_unstable_by_key(|&(key, _)| key.rank());
+        for &(key, index) in &left {
             keys[index as usize] = key.least(keys[index as usize]);
         }
-        let swept = K::sweep(sweep::Sweep { flood: self, keys, seeds: &seeds }).transpose()?;
-        let after_sweeps = usize::from(swept.is_some());
-        if let Some(left) = swept {
-            let Some(floor) = left.iter().map(|seed| seed.0).reduce(K::least) else {
-                return Ok("tile sweeps");
-            };
-            seeds.retain(|&(key, _)| key >= floor);
-            seeds.extend(left);
-        }
-        seeds.sort_unstable_by_key(|&(key, _)| key.rank());
         if self.has_unit_steps() {
-            layers::run(self, keys, &seeds)?;
-            Ok(["layer queue", "tile sweeps, then layer queue"][after_sweeps])
+            layers::run(self, &mut keys, &left)?;
+            Ok((keys, ["layer queue", "tile sweeps, then layer queue"][after_sweeps]))
         } else {
-            buckets::run(self, keys, &seeds)?;
-            Ok(["bucket queue", "tile sweeps, then bucket queue"][after_sweeps])
+            buckets::run(self, &mut keys, &left)?;
+            Ok((keys, ["bucket queue", "tile sweeps, then bucket queue"][after_sweeps]))
         }
     }
 }
 
 impl<K: Key> Flood<'_, K> {
+    fn sweep<L: sheet::Entry>(&self, seeds: &[Seed<K>]) -> Swept<K> {
+        self.tuning.simd.run(sweep::Sweep::<K, L> { flood: self, seeds, lane: PhantomData })
+    }
+
     fn has_unit_steps(&self) -> bool {
         self.scale.greatest_step.rank() == 1 && self.scale.straight.rank() == 1
     }

@@ -4,10 +4,10 @@
 //! sweep runs across. When a sweep changes nothing, no step inside the tile can lower a key.
 
 use super::Flood;
+use super::sheet::{Entry, PITCH, SIDE, Tile};
+use crate::grid::Cell;
 use crate::grid::scale::{Key, Rates};
 use crate::simd::Vector;
-
-pub(super) const SIDE: usize = 16;
 
 /// Evaluates the block for each `$i` from 1 to 15, unrolled so that rows stay in registers.
 macro_rules! each_step {
@@ -29,47 +29,49 @@ pub(super) struct Weights<V> {
     diagonals: [[V; 4]; SIDE],
 }
 
-impl<K: Key, V: Vector<Lane = K>> Weights<V> {
+impl<L: Entry, V: Vector<Lane = L>> Weights<V> {
     #[inline(always)]
     pub(super) fn new(blocked: V) -> Self {
         Self { rows: [blocked; SIDE], cols: [blocked; SIDE], diagonals: [[blocked; 4]; SIDE] }
     }
 
-    /// Weighs the tile whose rows begin at the indices `starts` and have the cells `free`.
+    /// Weighs the tile that starts at `corner` and has the cells `free`.
     #[inline(always)]
-    pub(super) fn load<const DIAGONALS: bool>(
+    pub(super) fn load<K: Key, const DIAGONALS: bool>(
         &mut self,
         cpu: V::Cpu,
         flood: &Flood<K>,
-        starts: &[usize; SIDE],
-        free: &[u32; SIDE],
+        corner: Cell,
+        free: &[u16; SIDE],
         blocked: V,
     ) {
         let mut prices = [V::splat(cpu, 1.into()); SIDE];
+        // Rows below the map read the slack after the prices.
+        let start = |row| flood.grid.index((corner.0 + row, corner.1)).min(flood.grid.len());
         match flood.rates {
             Rates::Unit => {}
             Rates::Bytes(all) => {
-                for row in 0..SIDE {
-                    prices[row] = V::widen(cpu, &all[starts[row]..starts[row] + SIDE]);
+                for (row, prices) in prices.iter_mut().enumerate() {
+                    *prices = V::widen(cpu, &all[start(row)..][..SIDE]);
                 }
             }
             Rates::Keys(all) => {
-                for row in 0..SIDE {
-                    prices[row] = V::load(cpu, &all[starts[row]..starts[row] + SIDE]);
+                for (row, prices) in prices.iter_mut().enumerate() {
+                    *prices = V::load(cpu, &bytemuck::cast_slice(all)[start(row)..][..SIDE]);
                 }
             }
         }
-        let straight = V::splat(cpu, flood.scale.straight);
+        let straight = V::splat(cpu, L::with_rank(flood.scale.straight.rank()));
         for row in 0..SIDE {
             let step = if DIAGONALS { prices[row].mul(straight) } else { prices[row] };
-            self.rows[row] = step.select(free[row], blocked);
+            self.rows[row] = step.select(free[row].into(), blocked);
         }
         self.cols = self.rows;
         V::transpose(&mut self.cols);
         if !DIAGONALS {
             return;
         }
-        let diagonal = V::splat(cpu, flood.scale.diagonal);
+        let diagonal = V::splat(cpu, L::with_rank(flood.scale.diagonal.rank()));
         for row in 1..SIDE {
             let (above, below) = (u64::from(free[row - 1]), u64::from(free[row]));
             // Each 2×2 block is known by the lane of its left column.
@@ -96,25 +98,51 @@ impl<K: Key, V: Vector<Lane = K>> Weights<V> {
         }
     }
 
-    /// Lowers `keys` until they rest, and returns the number of rounds that took. Going backward,
-    /// walls may be given keys, but pass none on.
+    /// The free cells of the top, bottom, left and right edges.
+    #[inline(always)]
+    pub(super) fn free_edges(&self, blocked: V) -> [u32; 4] {
+        let (rows, cols) = (&self.rows, &self.cols);
+        [
+            rows[0].below(blocked),
+            rows[PITCH].below(blocked),
+            cols[0].below(blocked),
+            cols[PITCH].below(blocked),
+        ]
+    }
+
+    /// Lowers a tile's keys until they rest, and returns the number of sweeps that took. Going
+    /// backward, walls may be given keys, but pass none on.
     #[inline(always)]
     pub(super) fn relax<const DIAGONALS: bool>(
         &self,
-        keys: &mut [V; SIDE],
+        cpu: V::Cpu,
+        tile: &mut Tile<L>,
         backward: bool,
         zero: V,
     ) -> usize {
-        let mut rounds = 0;
+        let (mut keys, mut sweeps) = ([zero; SIDE], 1);
+        for (keys, row) in keys.iter_mut().zip(&tile.rows) {
+            *keys = V::load(cpu, row);
+        }
         loop {
-            let changes = sweep::<V, DIAGONALS>(keys, &self.rows, &self.diagonals, backward, zero);
-            if rounds > 0 && changes.is_zero() {
-                return rounds;
+            let changes =
+                sweep::<V, DIAGONALS>(&mut keys, &self.rows, &self.diagonals, backward, zero);
+            for (keys, row) in keys.iter().zip(&mut tile.rows) {
+                keys.store(row);
             }
-            V::transpose(keys);
-            sweep::<V, false>(keys, &self.cols, &self.diagonals, backward, zero);
-            V::transpose(keys);
-            rounds += 1;
+            if sweeps > 1 && changes.is_zero() {
+                return sweeps;
+            }
+            V::transpose(&mut keys);
+            let changes = sweep::<V, false>(&mut keys, &self.cols, &self.diagonals, backward, zero);
+            keys[0].store(&mut tile.sides[0]);
+            keys[PITCH].store(&mut tile.sides[1]);
+            // Diagonal steps can zigzag, so with them one sweep down and up may leave work.
+            if !DIAGONALS && changes.is_zero() {
+                return sweeps + 1;
+            }
+            V::transpose(&mut keys);
+            sweeps += 2;
         }
     }
 }

@@ -1,0 +1,257 @@
+//! Parameters, states and queries for rules files, as users write them.
+
+use fewest::rules::{Rules, State, Value};
+use serde_json::Value as Json;
+
+use crate::map::characters;
+use crate::text::{Labels, Layout, Number, Table, lines};
+use crate::{Error, Input, Result, quote};
+
+/// The most bytes in a file that holds one value: enough for the largest array, spelled loosely.
+const MAX_VALUE_BYTES: u64 = 256 << 20;
+
+/// A query's start and goal, where it gives them.
+pub type Query = (Option<State>, Option<State>);
+
+/// Reads a rules file's text.
+pub fn text(input: Input) -> Result<String> {
+    input.into_short_text(fewest::rules::MAX_BYTES as u64)
+}
+
+/// The file that a parameter's value names, if it starts with `@`, and how it is written.
+pub fn value_file(text: &str) -> Option<(&str, &str)> {
+    let path = text.strip_prefix('@')?;
+    Some(
+        path.split_once(':')
+            .filter(|(kind, _)| matches!(*kind, "digits" | "chars"))
+            .unwrap_or(("", path)),
+    )
+}
+
+/// A parameter's value: JSON, a bare word, or `@FILE`.
+pub fn parameter(text: &str, labels: Labels, notes: &mut Vec<String>) -> Result<Value> {
+    if let Some((kind, path)) = value_file(text) {
+        let input = Input::open(path.as_ref())?;
+        let name = input.name().to_owned();
+        return from_file(&input.into_short_text(MAX_VALUE_BYTES)?, kind, labels, notes)
+            .map_err(|error| error.in_file(name));
+    }
+    if text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(Error::new(format!("{} may be a number or a string", quote(text)))
+            .cure("leave out the leading zeros, or put it in double quotes"));
+    }
+    value(text)
+}
+
+fn value(text: &str) -> Result<Value> {
+    match serde_json::from_str(text) {
+        Ok(json) => from_json(&json),
+        Err(error) if text.trim_start().starts_with(['[', '{', '"']) => {
+            Err(Error::new(format!("{} is not JSON: {error}", quote(text)))
+                .cure("write `[1, 2]` or `[\"a\", \"b\"]`, and quote it for the shell"))
+        }
+        Err(_) => Ok(text.parse().map_or_else(|_| text.into(), Value::Number)),
+    }
+}
+
+fn from_json(json: &Json) -> Result<Value> {
+    match json {
+        Json::Bool(truth) => Ok((*truth).into()),
+        Json::Number(number) => whole(&number.to_string()),
+        Json::String(text) => Ok(text[..].into()),
+        Json::Array(items) => items.iter().map(from_json).collect::<Result<_>>().map(Value::List),
+        _ => Err(Error::new(format!("{} is not a value", quote(&json.to_string())))
+            .cure("give a whole number, a string or an array")),
+    }
+}
+
+fn whole(cell: &str) -> Result<Value> {
+    let exact = |real: f64| (real.fract() == 0.0 && real.abs() < 9e15).then_some(real as i64);
+    let number = cell.parse().ok().or_else(|| exact(Number::parse(cell)?.to_f64()));
+    number.map(Value::Number).ok_or_else(|| {
+        Error::new(format!("{} is not a whole number that fits 64 bits", quote(cell)))
+    })
+}
+
+fn from_file(text: &str, kind: &str, labels: Labels, notes: &mut Vec<String>) -> Result<Value> {
+    if text.trim().is_empty() {
+        return Err(Error::new("the file is empty"));
+    }
+    match serde_json::from_str(text) {
+        Ok(json) if kind.is_empty() => return from_json(&json),
+        Err(error)
+            if kind.is_empty()
+                && text.trim_start().starts_with(['[', '{'])
+                && text.contains(',') =>
+        {
+            return Err(Error::new(format!("this is not JSON: {error}"))
+                .at(error.line())
+                .cure("mend it, or say `@chars:FILE` for a grid of characters"));
+        }
+        _ => {}
+    }
+    let table = if kind == "chars" {
+        None
+    } else {
+        Table::find(text, (kind == "digits").then_some(Layout::Digits), labels, notes)?
+    };
+    let Some(table) = table else {
+        let rows = characters::rows(text).map(|line| line.text.trim_end());
+        let width = rows.clone().map(|row| row.chars().count()).max().unwrap_or(0);
+        check_elements(rows.clone().count(), width)?;
+        return Ok(Value::List(
+            rows.map(|row| {
+                Value::Text(row.chars().chain(std::iter::repeat(' ')).take(width).collect())
+            })
+            .collect(),
+        ));
+    };
+    if table.is_digits() && kind.is_empty() {
+        return Err(Error::new("rows of digits may be numbers or characters")
+            .cure("say `@digits:FILE` or `@chars:FILE`"));
+    }
+    check_elements(table.lines.len(), table.cols)?;
+    let mut rows = vec![Vec::new(); table.lines.len()];
+    table.each_cell(|(row, _), cell| whole(cell).map(|number| rows[row].push(number)))?;
+    Ok(Value::List(rows.into_iter().map(Value::List).collect()))
+}
+
+fn check_elements(rows: usize, cols: usize) -> Result<()> {
+    const MOST: usize = 1 << 24;
+    if rows.saturating_mul(cols) > MOST {
+        Err(Error::new(format!("{rows} rows of {cols} are over the limit of {MOST} elements")))
+    } else {
+        Ok(())
+    }
+}
+
+/// A start or a goal: `r=0 c=4`, a JSON object, or the value of the only variable.
+pub fn state(rules: &Rules, text: &str) -> Result<State> {
+    let text = text.trim();
+    let state = if text.starts_with('{') {
+        return state_from_json(
+            rules,
+            &serde_json::from_str(text)
+                .map_err(|error| Error::new(format!("{} is not JSON: {error}", quote(text))))?,
+        );
+    } else if text.contains('=') && !text.starts_with(['[', '"']) {
+        let named = |state: State, part: &str| match part.split_once('=') {
+            Some((name, given)) => Ok(state.with(name, value(given)?)),
+            None => Err(Error::new(format!("{} is not NAME=VALUE", quote(part)))),
+        };
+        split(&text.replace(" = ", "="), " \t,;").into_iter().try_fold(State::new(), named)?
+    } else {
+        only_variable(rules, value(text)?)?
+    };
+    Ok(rules.check(&state).map(|()| state)?)
+}
+
+fn only_variable(rules: &Rules, value: Value) -> Result<State> {
+    match rules.variables().collect::<Vec<_>>()[..] {
+        [name] => Ok(State::new().with(name, value)),
+        ref names => Err(Error::new(format!(
+            "the state has {} variables, so a value needs its name",
+            names.len()
+        ))
+        .cure(format!("write `{}=…`, naming any of {}", names[0], names.join(", ")))),
+    }
+}
+
+fn state_from_json(rules: &Rules, json: &Json) -> Result<State> {
+    let given = match json {
+        Json::Object(named) => named.iter().try_fold(State::new(), |state, (name, json)| {
+            from_json(json).map(|value| state.with(name, value))
+        }),
+        _ => only_variable(rules, from_json(json)?),
+    };
+    let checked = given.and_then(|state| Ok(rules.check(&state).map(|()| state)?));
+    // Spreadsheets quote their cells, so a string may be the text of a state.
+    checked.or_else(|error| json.as_str().and_then(|text| state(rules, text).ok()).ok_or(error))
+}
+
+/// The parts between any of `gaps`, outside brackets and quotes.
+fn split<'a>(text: &'a str, gaps: &str) -> Vec<&'a str> {
+    let (mut depth, mut is_quoted, mut is_escaped) = (0usize, false, false);
+    let is_gap = |c: char| {
+        match c {
+            _ if std::mem::take(&mut is_escaped) => {}
+            '\\' => is_escaped = is_quoted,
+            '"' => is_quoted = !is_quoted,
+            '[' | '{' if !is_quoted => depth += 1,
+            ']' | '}' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => return depth == 0 && !is_quoted && gaps.contains(c),
+        }
+        false
+    };
+    text.split(is_gap).filter(|part| !part.is_empty()).collect()
+}
+
+/// Reads a `FROM TO` pair a line, or JSON lines with `from` and `to`.
+pub fn queries(rules: &Rules, text: &str) -> Result<Vec<Query>> {
+    let end = |text: &str| {
+        serde_json::from_str(text)
+            .map_or_else(|_| state(rules, text), |json| state_from_json(rules, &json))
+    };
+    let holds_something = |text: &str| {
+        !text.trim_start_matches([' ', '\t', ',', ';']).is_empty()
+            && !text.trim_start().starts_with('#')
+    };
+    let all: Vec<_> = lines(text).filter(|line| holds_something(line.text)).collect();
+    let is_heading = |text: &str| {
+        text.trim().parse() == Ok(all.len() - 1)
+            || text.starts_with(",0,1")
+            || !(text.contains(|c: char| c.is_ascii_digit() || "=[{".contains(c))
+                || split(text, " \t,;").into_iter().any(|part| end(part).is_ok()))
+    };
+    let headings =
+        all[..all.len().saturating_sub(1)].iter().take_while(|line| is_heading(line.text)).count();
+    let has_index = all[..headings].iter().any(|line| line.text.starts_with([',', ';']));
+    let query = |text: &str| {
+        if text.trim_start().starts_with('{')
+            && let Ok(Json::Object(object)) = serde_json::from_str(text)
+        {
+            let given = |key| {
+                object
+                    .get(key)
+                    .filter(|json| !json.is_null())
+                    .map(|json| state_from_json(rules, json))
+                    .transpose()
+            };
+            if let Some(key) = object
+                .keys()
+                .next()
+                .filter(|_| !object.contains_key("from") && !object.contains_key("to"))
+            {
+                return Err(Error::new(format!(
+                    "a query has the keys `from` and `to`, and this has {}",
+                    quote(key)
+                )));
+            }
+            return Ok((given("from")?, given("to")?));
+        }
+        let spaced = split(text, " \t");
+        let parts =
+            if spaced.len() == 2 && text.contains('=') { spaced } else { split(text, " \t,;") };
+        match parts[usize::from(has_index).min(parts.len())..] {
+            [from, to] => Ok((Some(end(from)?), Some(end(to)?))),
+            _ => Err(Error::new(format!("expected `FROM TO`, and found {}", quote(text.trim())))
+                .cure("join a state's variables with commas: `r=0,c=4 r=2,c=2`")),
+        }
+    };
+    all[headings..]
+        .iter()
+        .map(|line| query(line.text).map_err(|error| error.at(line.number)))
+        .collect()
+}
+
+/// A state as a JSON object.
+pub fn to_json(state: &State) -> Json {
+    fn convert(value: &Value) -> Json {
+        match value {
+            Value::Number(number) => (*number).into(),
+            Value::Text(text) => text[..].into(),
+            Value::List(items) => items.iter().map(convert).collect(),
+        }
+    }
+    state.iter().map(|(name, value)| (name, convert(value))).collect()
+}

@@ -1,0 +1,196 @@
+//! A set of states, numbered in the order in which they came.
+//!
+//! The table holds part of each state's hash and its number. The hash only saves comparisons: a
+//! state is found by its own words.
+
+use super::Expansion;
+use crate::StopReason;
+use crate::limits::Meter;
+use crate::memory::{filled, prefetch};
+
+/// How many states ahead the table is prefetched.
+const AHEAD: usize = 12;
+
+pub(crate) struct Store {
+    words: usize,
+    states: Vec<u64>,
+    len: usize,
+    /// The hash's high half and the number plus 1; or 0. The hash's top bits give the place.
+    table: Vec<u64>,
+    shift: u32,
+}
+
+/// Stays the same in every release and on every machine, since it also places stored states.
+#[inline(always)]
+pub(crate) fn hash(state: &[u64]) -> u64 {
+    state.iter().fold(0, |hash: u64, &word| {
+        let mixed = (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
+    })
+}
+
+impl Store {
+    pub(crate) fn new(words: usize) -> Self {
+        Self { words, states: Vec::new(), len: 0, table: vec![0; 16], shift: 60 }
+    }
+
+    pub(crate) fn of(words: usize, states: &[u64], meter: &Meter) -> Result<Self, StopReason> {
+        let mut store = Self::new(words);
+        store.reserve(states.len() / words, 0, meter)?;
+        store.insert_all(states, |_, _, _| {});
+        Ok(store)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        8 * (self.states.len() + self.table.len())
+    }
+
+    pub(crate) fn state(&self, number: usize) -> &[u64] {
+        self.states(number..number + 1)
+    }
+
+    pub(crate) fn states(&self, numbers: std::ops::Range<usize>) -> &[u64] {
+        &self.states[numbers.start * self.words..numbers.end * self.words]
+    }
+
+    /// Makes room for `more` states, if that fits the memory limit beside `other_bytes`.
+    pub(crate) fn reserve(
+        &mut self,
+        more: usize,
+        other_bytes: usize,
+        meter: &Meter,
+    ) -> Result<(), StopReason> {
+        let wanted = (self.len + more) * 4 / 3 + 1;
+        let slots = if wanted > self.table.len() { wanted.next_power_of_two() } else { 0 };
+        if wanted >= u32::MAX as usize
+            || !meter.fits(other_bytes + self.bytes() + 8 * (slots + more * self.words))
+        {
+            return Err(StopReason::Memory);
+        }
+        self.states.try_reserve(more * self.words).map_err(|_| StopReason::Memory)?;
+        if slots > 0 {
+            let old = std::mem::replace(&mut self.table, filled(slots, 0)?);
+            self.shift = 64 - slots.ilog2();
+            for entry in old.into_iter().filter(|&entry| entry != 0) {
+                let mut place = (entry >> self.shift) as usize;
+                while self.table[place] != 0 {
+                    place = (place + 1) & (slots - 1);
+                }
+                self.table[place] = entry;
+            }
+        }
+        Ok(())
+    }
+
+    /// The state's number, or the empty place where it belongs.
+    #[inline(always)]
+    fn probe(&self, state: &[u64], hash: u64) -> Result<usize, usize> {
+        let mut place = (hash >> self.shift) as usize;
+        loop {
+            let entry = self.table[place];
+            if entry == 0 {
+                return Err(place);
+            }
+            let number = (entry as u32 - 1) as usize;
+            if (entry ^ hash) >> 32 == 0
+                && self.states[number * state.len()..]
+                    .iter()
+                    .zip(state)
+                    .all(|(held, word)| held == word)
+            {
+                return Ok(number);
+            }
+            place = (place + 1) & (self.table.len() - 1);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, state: &[u64]) -> Option<usize> {
+        self.probe(state, hash(state)).ok()
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, state: &[u64]) {
+        prefetch(&self.table[(hash(state) >> self.shift) as usize]);
+    }
+
+    /// Tells `found` the place of each of `states`, and its number if it is here.
+    #[inline]
+    pub(crate) fn find_all(&self, states: &[u64], found: impl FnMut(usize, Option<usize>)) {
+        #[inline(always)]
+        fn run(
+            store: &Store,
+            words: usize,
+            states: &[u64],
+            mut found: impl FnMut(usize, Option<usize>),
+        ) {
+            let mut ahead = states.chunks_exact(words);
+            ahead.by_ref().take(AHEAD).for_each(|state| store.prefetch(state));
+            for (place, state) in states.chunks_exact(words).enumerate() {
+                ahead.next().inspect(|state| store.prefetch(state));
+                found(place, store.probe(state, hash(state)).ok());
+            }
+        }
+        if self.words == 1 {
+            run(self, 1, states, found)
+        } else {
+            run(self, self.words, states, found)
+        }
+    }
+
+    /// Adds states that room was reserved for. Tells `placed` each one's place among them, its
+    /// number, and whether it is new.
+    #[inline]
+    pub(crate) fn insert_all(&mut self, states: &[u64], placed: impl FnMut(usize, usize, bool)) {
+        #[inline(always)]
+        fn run(
+            store: &mut Store,
+            words: usize,
+            states: &[u64],
+            mut placed: impl FnMut(usize, usize, bool),
+        ) {
+            let mut ahead = states.chunks_exact(words).skip(AHEAD);
+            for (place, state) in states.chunks_exact(words).enumerate() {
+                ahead.next().inspect(|state| store.prefetch(state));
+                let hash = hash(state);
+                match store.probe(state, hash) {
+                    Ok(number) => placed(place, number, false),
+                    Err(empty) => {
+                        placed(place, store.len, true);
+                        store.len += 1;
+                        store.table[empty] = hash >> 32 << 32 | store.len as u64;
+                        store.states.extend_from_slice(state);
+                    }
+                }
+            }
+        }
+        if self.words == 1 {
+            run(self, 1, states, placed)
+        } else {
+            run(self, self.words, states, placed)
+        }
+    }
+
+    /// Drops the successors that are here already. Every move must cost 1.
+    pub(super) fn drop_known(&self, out: &mut Expansion) {
+        let mut kept = 0;
+        // A kept successor's old place waits among the costs.
+        self.find_all(&out.states, |place, number| {
+            out.costs[kept] = place as u64;
+            kept += usize::from(number.is_none());
+        });
+        for (to, from) in
+            out.costs[..kept].iter_mut().map(|cost| std::mem::replace(cost, 1) as usize).enumerate()
+        {
+            out.origins[to] = out.origins[from];
+            (0..self.words).for_each(|word| {
+                out.states[to * self.words + word] = out.states[from * self.words + word]
+            });
+        }
+        out.truncate(kept, self.words);
+    }
+}

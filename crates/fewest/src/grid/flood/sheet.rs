@@ -1,0 +1,320 @@
+//! The tiles that a sweep has reached, each whole in memory, and the order in which they wait.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{Filled, Flood, Seed};
+use crate::StopReason;
+use crate::grid::bits::low_bits;
+use crate::grid::prices::SLACK;
+use crate::grid::scale::Key;
+use crate::grid::{Cell, Grid};
+use crate::memory::{filled, reserved};
+use crate::simd::{Lane, Vector};
+
+pub(super) const SIDE: usize = 16;
+/// The distance between the corners of neighbouring tiles.
+pub(super) const PITCH: usize = SIDE - 1;
+
+/// A key as a tile holds it.
+pub(super) trait Entry: Lane + bytemuck::Pod {
+    /// An unreached cell, or a step that is not allowed. Adding to it never wraps.
+    const BLOCKED: Self;
+    /// The low bits of a rank that the order of tiles ignores, so that the rest fit in 32.
+    const IGNORED_BITS: u32 = 0;
+
+    /// As [`Key::rank`].
+    fn to_rank(self) -> u64;
+    fn with_rank(rank: u64) -> Self;
+}
+
+macro_rules! whole_entry {
+    ($($whole:ty: $blocked:expr),*) => {$(
+        impl Entry for $whole {
+            const BLOCKED: Self = $blocked;
+
+            #[inline(always)]
+            fn to_rank(self) -> u64 {
+                self.into()
+            }
+
+            #[inline(always)]
+            fn with_rank(rank: u64) -> Self {
+                rank as Self
+            }
+        }
+    )*};
+}
+whole_entry!(u16: u16::MAX, u32: u32::MAX / 2);
+
+impl Entry for f64 {
+    const BLOCKED: Self = f64::INFINITY;
+    const IGNORED_BITS: u32 = 32;
+
+    #[inline(always)]
+    fn to_rank(self) -> u64 {
+        self.to_bits()
+    }
+
+    #[inline(always)]
+    fn with_rank(rank: u64) -> Self {
+        Self::from_bits(rank)
+    }
+}
+
+#[repr(C, align(64))]
+pub(super) struct Tile<L> {
+    pub(super) rows: [[L; SIDE]; SIDE],
+    /// The first and the last column, or something higher.
+    pub(super) sides: [[L; SIDE]; 2],
+    pub(super) free: [u16; SIDE],
+    pub(super) corner: Cell,
+    reached: usize,
+}
+
+impl<L: Entry> Tile<L> {
+    #[inline(always)]
+    fn unreached(corner: Cell, free: [u16; SIDE]) -> Self {
+        Self {
+            rows: [[L::BLOCKED; SIDE]; SIDE],
+            sides: [[L::BLOCKED; SIDE]; 2],
+            free,
+            corner,
+            reached: 0,
+        }
+    }
+
+    /// How many cells have been reached since the last call.
+    #[inline(always)]
+    pub(super) fn count_fresh<V: Vector<Lane = L>>(&mut self, cpu: V::Cpu, blocked: V) -> usize {
+        // Four rows stand for all: this only steers the budget and the progress.
+        let mut reached = 0;
+        for row in [2, 5, 10, 13] {
+            reached += 4 * V::load(cpu, &self.rows[row]).below(blocked).count_ones() as usize;
+        }
+        reached - std::mem::replace(&mut self.reached, reached)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    /// Where its tile is in [`Sheet::tiles`], or [`UNMADE`] or [`BORDER`].
+    slot: u32,
+    /// The order under which it waits, or [`ASLEEP`].
+    order: u32,
+}
+
+const UNMADE: u32 = u32::MAX - 1;
+const BORDER: u32 = u32::MAX;
+const ASLEEP: u32 = u32::MAX;
+
+pub(super) struct Sheet<'a, L> {
+    grid: &'a Grid,
+    /// Row after row, with a border.
+    places: Vec<Place>,
+    across: usize,
+    tiles: Vec<Tile<L>>,
+    /// An order in the high half, and a place in the low.
+    agenda: BinaryHeap<Reverse<u64>>,
+    /// Whether a tile was given a key in the upper part of the lanes' range.
+    has_high_keys: bool,
+    /// From a lower key than this, no way within a tile can fill the lanes.
+    high: L,
+}
+
+impl<'a, L: Entry> Sheet<'a, L> {
+    pub(super) fn new<K: Key>(flood: &Flood<'a, K>, seeds: &[Seed<K>]) -> Result<Self, StopReason> {
+        let (grid, longest) =
+            (flood.grid, flood.scale.greatest_step.rank().saturating_mul((SIDE * SIDE) as u64 + 1));
+        let high = L::with_rank(L::BLOCKED.to_rank().saturating_sub(longest));
+        let [down, across] = [grid.rows(), grid.cols()].map(|len| (len - 1).div_ceil(PITCH).max(1));
+        let mut places = filled((down + 2) * (across + 1), Place { slot: BORDER, order: ASLEEP })?;
+        for row in places.chunks_mut(across + 1).skip(1).take(down) {
+            row[..across].fill(Place { slot: UNMADE, order: ASLEEP });
+        }
+        let (tiles, agenda) = (reserved(down * across)?, BinaryHeap::with_capacity(256));
+        let mut sheet =
+            Self { grid, places, across: across + 1, tiles, agenda, has_high_keys: false, high };
+        for &(key, index) in seeds {
+            let (place, (row, col)) = sheet.locate(index);
+            let slot = sheet.slot(place).expect("a cell has a tile");
+            let (held, key) = (&mut sheet.tiles[slot].rows[row][col], L::with_rank(key.rank()));
+            *held = if key < *held { key } else { *held };
+            sheet.has_high_keys |= key >= high;
+            sheet.wake(place, key);
+        }
+        Ok(sheet)
+    }
+
+    /// A tile that holds a cell, and where it is in that tile.
+    fn locate(&self, index: u32) -> (usize, Cell) {
+        let (row, col) = self.grid.cell(index as usize);
+        let (down, across) = (row.saturating_sub(1) / PITCH, col.saturating_sub(1) / PITCH);
+        ((down + 1) * self.across + across, (row - down * PITCH, col - across * PITCH))
+    }
+
+    /// The rank of a cell's key so far.
+    pub(super) fn rank(&self, index: u32) -> u64 {
+        let (place, (row, col)) = self.locate(index);
+        let tile = self.tiles.get(self.places[place].slot as usize);
+        tile.map_or(L::BLOCKED, |tile| tile.rows[row][col]).to_rank()
+    }
+
+    /// Makes the tile if need be; `None` off the map.
+    #[inline(always)]
+    fn slot(&mut self, place: usize) -> Option<usize> {
+        match self.places[place].slot {
+            BORDER => None,
+            UNMADE => {
+                let (bits, slot) = (&*self.grid.bits, self.tiles.len());
+                let (top, left) = ((place / self.across - 1) * PITCH, place % self.across * PITCH);
+                let (on_map, first) = (low_bits(bits.cols - left), bits.place((top, left)));
+                let mut free = [0; SIDE];
+                for (row, free) in free.iter_mut().enumerate().take(bits.rows - top) {
+                    *free = (bits.window(first + row * bits.width()) & on_map) as u16;
+                }
+                self.tiles.push(Tile::unreached((top, left), free));
+                self.places[place].slot = slot as u32;
+                Some(slot)
+            }
+            slot => Some(slot as usize),
+        }
+    }
+
+    #[inline(always)]
+    fn wake(&mut self, place: usize, key: L) {
+        let order = (key.to_rank() >> L::IGNORED_BITS) as u32;
+        if order < self.places[place].order {
+            self.places[place].order = order;
+            self.agenda.push(Reverse(u64::from(order) << 32 | place as u64));
+        }
+    }
+
+    /// The tile whose turn it is, and a rank below which every key is final.
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> Option<(u64, usize)> {
+        loop {
+            let Reverse(entry) = self.agenda.pop()?;
+            let (order, place) = (entry >> 32, entry as u32 as usize);
+            if u64::from(self.places[place].order) == order {
+                return Some((order << L::IGNORED_BITS, place));
+            }
+        }
+    }
+
+    /// The tile, which no longer waits.
+    #[inline(always)]
+    pub(super) fn take(&mut self, place: usize) -> &mut Tile<L> {
+        self.places[place].order = ASLEEP;
+        &mut self.tiles[self.places[place].slot as usize]
+    }
+
+    /// Gives a tile's top, bottom, left or right `edge` to the tile beyond, where it is lower.
+    #[inline(always)]
+    pub(super) fn hand_over<V: Vector<Lane = L>>(
+        &mut self,
+        cpu: V::Cpu,
+        from: usize,
+        side: usize,
+        edge: V,
+        blocked: V,
+    ) {
+        if edge.below(blocked) == 0 {
+            return;
+        }
+        let place = [from - self.across, from + self.across, from - 1, from + 1][side];
+        let Some(slot) = self.slot(place) else { return };
+        let (tile, facing) = (&mut self.tiles[slot], [PITCH, 0][side % 2]);
+        let copy = if side < 2 { &mut tile.rows[facing] } else { &mut tile.sides[facing / PITCH] };
+        let old = V::load(cpu, copy);
+        let better = edge.below(old);
+        if better == 0 {
+            return;
+        }
+        edge.min(old).store(copy);
+        self.has_high_keys |= better & !edge.below(V::splat(cpu, self.high)) != 0;
+        if side >= 2 {
+            for (row, &key) in tile.rows.iter_mut().zip(&tile.sides[facing / PITCH]) {
+                row[facing] = if key < row[facing] { key } else { row[facing] };
+            }
+        }
+        self.wake(place, edge.select(better, blocked).least());
+    }
+
+    /// The keys row after row, and the cells from which a queue must go on. `floor` is where the
+    /// sweeps gave up, if they did.
+    #[inline(always)]
+    pub(super) fn into_keys<K: Key>(
+        self,
+        flood: &Flood<K>,
+        floor: Option<u64>,
+    ) -> Result<Filled<K>, StopReason> {
+        let beyond_cap = L::with_rank((flood.cap.rank() + 1).min(L::BLOCKED.to_rank()));
+        let (mut keys, mut left) = (self.export::<K>(beyond_cap, flood.backward)?, Vec::new());
+        // A key within a step of the lanes' top may have neighbours that the lanes could not hold.
+        let brink = L::BLOCKED.to_rank().saturating_sub(flood.scale.greatest_step.rank());
+        if flood.cap.rank() >= L::BLOCKED.to_rank() && self.has_high_keys {
+            let on_brink =
+                (0..).zip(&keys).filter(|&(_, &key)| key.rank() >= brink && key != K::UNREACHED);
+            left.extend(on_brink.map(|(index, &key)| (key, index)));
+        }
+        if let Some(floor) = floor {
+            for (cell, entry) in self
+                .waiting_cells()
+                .filter(|&(_, entry)| entry.to_rank() >= floor && entry < beyond_cap)
+            {
+                let index = self.grid.index(cell);
+                keys[index] = keys[index].least(K::from_rank(entry.to_rank()));
+                left.push((keys[index], index as u32));
+            }
+        }
+        Ok(Filled { keys, left })
+    }
+
+    /// The free cells of the tiles that wait.
+    fn waiting_cells(&self) -> impl Iterator<Item = (Cell, L)> {
+        let tiles = self
+            .places
+            .iter()
+            .filter(|place| place.order != ASLEEP)
+            .map(|place| &self.tiles[place.slot as usize]);
+        tiles.flat_map(|tile| {
+            let cells = (0..SIDE * SIDE)
+                .map(|at| (at / SIDE, at % SIDE))
+                .filter(|&(row, col)| tile.free[row] >> col & 1 != 0);
+            cells
+                .map(|(row, col)| ((tile.corner.0 + row, tile.corner.1 + col), tile.rows[row][col]))
+        })
+    }
+
+    #[inline(always)]
+    fn export<K: Key>(&self, beyond_cap: L, walls_have_keys: bool) -> Result<Vec<K>, StopReason> {
+        let (rows, cols) = (self.grid.rows(), self.grid.cols());
+        let mut keys = reserved(rows * cols + SLACK)?;
+        let (out, nothing) = (keys.spare_capacity_mut(), Tile::unreached((0, 0), [0; SIDE]));
+        for (band, places) in self.places.chunks(self.across).skip(1).enumerate() {
+            // Tiles share their first row with the band above.
+            let (top, first) = (band * PITCH, usize::from(band > 0));
+            // The last tile runs over into the next row, so it goes before the one that starts it.
+            for (number, place) in places[..self.across - 1].iter().enumerate().rev() {
+                let tile = self.tiles.get(place.slot as usize).unwrap_or(&nothing);
+                for row in first..SIDE.min(rows.saturating_sub(top)) {
+                    let out = &mut out[(top + row) * cols + number * PITCH..][..SIDE];
+                    let (entries, free) =
+                        (tile.rows[row], if walls_have_keys { tile.free[row] } else { u16::MAX });
+                    for lane in 0..SIDE {
+                        let is_reached = (entries[lane] < beyond_cap) & (free & 1 << lane != 0);
+                        out[lane].write(if is_reached {
+                            K::from_rank(entries[lane].to_rank())
+                        } else {
+                            K::UNREACHED
+                        });
+                    }
+                }
+            }
+        }
+        // SAFETY: the tiles cover the map, and every row of each was written.
+        unsafe { keys.set_len(rows * cols) };
+        Ok(keys)
+    }
+}

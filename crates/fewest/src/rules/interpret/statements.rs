@@ -1,0 +1,186 @@
+//! Running statements.
+
+use std::sync::Arc;
+
+use super::expressions::element;
+use super::operations::{self, WANTS_ARRAY};
+use super::{Data, Exit, Interpreter, Ran};
+use crate::rules::diagnostic::Span;
+use crate::rules::program::{Block, Expr, Operator, Place, Root, Slice, Statement};
+
+pub(super) enum Flow {
+    Next,
+    Break,
+    Continue,
+    Return(Option<Data>),
+}
+
+impl Flow {
+    /// What follows a loop whose turn ended so; `None` to go on turning.
+    fn after_turn(self) -> Option<Self> {
+        match self {
+            Self::Next | Self::Continue => None,
+            Self::Break => Some(Self::Next),
+            Self::Return(_) => Some(self),
+        }
+    }
+}
+
+impl Interpreter<'_> {
+    pub(super) fn block(&mut self, block: &Block) -> Ran<Flow> {
+        let (locals, mut flow) = (self.locals.len(), Flow::Next);
+        for statement in block {
+            flow = self.statement(statement)?;
+            if !matches!(flow, Flow::Next) {
+                break;
+            }
+        }
+        self.locals.truncate(locals);
+        Ok(flow)
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Ran<Flow> {
+        match statement {
+            Statement::Let(value) => self.value(value).map(|value| self.locals.push(value))?,
+            Statement::Assign(place, operator, value) => self.assign(place, *operator, value)?,
+            Statement::Require(condition) => self.require(condition)?,
+            Statement::If(branches, otherwise) => {
+                for (condition, block) in branches {
+                    if self.number(condition)? != 0 {
+                        return self.block(block);
+                    }
+                }
+                return self.block(otherwise);
+            }
+            Statement::For(range, body) => {
+                for item in self.items(range)? {
+                    self.spend(1, range.span())?;
+                    self.locals.push(item);
+                    let flow = self.block(body)?;
+                    self.locals.pop();
+                    if let Some(flow) = flow.after_turn() {
+                        return Ok(flow);
+                    }
+                }
+            }
+            Statement::While(condition, body) => {
+                while self.number(condition)? != 0 {
+                    self.spend(1, condition.span)?;
+                    if let Some(flow) = self.block(body)?.after_turn() {
+                        return Ok(flow);
+                    }
+                }
+            }
+            Statement::Break => return Ok(Flow::Break),
+            Statement::Continue => return Ok(Flow::Continue),
+            Statement::Return(value) => {
+                return Ok(Flow::Return(value.as_ref().map(|value| self.value(value)).transpose()?));
+            }
+            Statement::Call(span, function, arguments) => {
+                drop(self.call(*span, *function, arguments)?)
+            }
+            Statement::Swap(one, other) => {
+                let (at_one, at_other) =
+                    (self.indices(&one.indices)?, self.indices(&other.indices)?);
+                let first = element(self.variable(one.root), &at_one)?.clone();
+                let second = element(self.variable(other.root), &at_other)?.clone();
+                self.store(one, &at_one, second)?;
+                self.store(other, &at_other, first)?;
+            }
+            Statement::Rearrange(slice, amount) => self.rearrange(slice, amount.as_ref())?,
+        }
+        Ok(Flow::Next)
+    }
+
+    fn require(&mut self, condition: &Expr) -> Ran<()> {
+        if let Some(what) = self.outside_a_move {
+            let fault = condition.span.fault(format!("a `require` was reached from {what}"));
+            return Err(fault.help("only a move can be refused; use `if` and `return`").into());
+        }
+        if self.number(condition)? != 0 { Ok(()) } else { Err(Exit::Refused) }
+    }
+
+    fn assign(&mut self, place: &Place, operator: Option<Operator>, value: &Expr) -> Ran<()> {
+        let (mut data, indices) = (self.value(value)?, self.indices(&place.indices)?);
+        if let Some(operator) = operator {
+            let old = element(self.variable(place.root), &indices)?;
+            data = Data::Number(
+                operations::binary(operator, old, &data)
+                    .map_err(|message| place.span.to(value.span).fault(message))?,
+            );
+        }
+        self.store(place, &indices, data)
+    }
+
+    fn store(&mut self, place: &Place, indices: &[(i64, Span)], data: Data) -> Ran<()> {
+        self.spend(data.size().saturating_sub(1), place.span)?;
+        let program = self.program;
+        let target = self.element_mut(place, indices)?;
+        if !target.has_shape_of(&data) {
+            return Err(place
+                .span
+                .fault(operations::mismatch(&target.describe(), &data.describe()))
+                .into());
+        }
+        match place.root {
+            Root::State(number) if !program.variables[number].admits(&data) => {
+                return Err(Exit::Cut(number));
+            }
+            _ => *target = data,
+        }
+        Ok(())
+    }
+
+    fn element_mut(&mut self, place: &Place, indices: &[(i64, Span)]) -> Ran<&mut Data> {
+        element(self.variable(place.root), indices)?;
+        // A shared array is copied before it is changed.
+        let (mut copied, mut level) = (0, &*self.variable(place.root));
+        for &(index, _) in indices {
+            let Data::Array(array) = level else { break };
+            copied +=
+                if copied > 0 || Arc::strong_count(array) > 1 { array.items.len() } else { 0 };
+            level = &array.items[index as usize];
+        }
+        self.spend(copied / 16, place.span)?;
+        Ok(indices.iter().fold(self.variable(place.root), |level, &(index, _)| match level {
+            Data::Array(array) => &mut Arc::make_mut(array).items[index as usize],
+            Data::Number(_) => level,
+        }))
+    }
+
+    fn rearrange(
+        &mut self,
+        Slice { array: place, from, to, is_inclusive }: &Slice,
+        amount: Option<&Expr>,
+    ) -> Ran<()> {
+        let indices = self.indices(&place.indices)?;
+        let mut optional = |expression: Option<&Expr>| {
+            expression.map(|expression| self.number(expression)).transpose()
+        };
+        let (from, to, amount) =
+            (optional(from.as_ref())?, optional(to.as_ref())?, optional(amount)?);
+        let size = element(self.variable(place.root), &indices)?.size();
+        self.spend(size, place.span)?;
+        let Data::Array(array) = self.element_mut(place, &indices)? else {
+            return Err(place.span.fault(WANTS_ARRAY).into());
+        };
+        let (items, len) = (&array.items, array.items.len() as i64);
+        if !items.iter().all(|item| item.has_shape_of(&items[0])) {
+            return Err(place.span.fault(operations::WANTS_GRID).into());
+        }
+        let (from, to) =
+            (from.unwrap_or(0), to.map_or(len, |to| to.saturating_add((*is_inclusive).into())));
+        if !(0 <= from && from <= to && to <= len) {
+            return Err(place
+                .span
+                .fault(format!("the part {from}..{to} is out of bounds for an array of {len}"))
+                .into());
+        }
+        let part = &mut Arc::make_mut(array).items[from as usize..to as usize];
+        match amount {
+            Some(amount) => part.rotate_left(amount.rem_euclid((to - from).max(1)) as usize),
+            None => part.reverse(),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,313 @@
+//! From a program to flat code, by running it with the state unknown.
+//!
+//! Whatever is known is computed now: parameters and a move's arguments are constants, calls are
+//! inlined and loops unrolled. That also finds every mismatch of shapes before the search. The code
+//! never reports an error itself: it bails, and the interpreter runs that state again.
+
+mod arrays;
+mod control;
+mod expressions;
+mod insight;
+pub(super) mod ir;
+mod numbers;
+mod packing;
+mod shapes;
+mod statements;
+
+use std::collections::HashSet;
+
+pub(super) use insight::Insight;
+
+use super::diagnostic::Fault;
+use super::interpret::Data;
+use super::layout::Layout;
+use super::program::{Expr, Family, Program, Root};
+use control::{Join, reached};
+use ir::Operand::{self, Constant};
+use ir::{BAIL, Code, Instruction, Label, Op, Pure};
+use numbers::{ANY, Facts};
+use shapes::Tree;
+
+/// Code that takes more work than this to make is left to the interpreter. Work is counted so as
+/// to be no less than the interpreter's steps.
+const MAX_WORK: usize = 1 << 20;
+/// Past this many ops in all, a move's arguments are looped over and not folded.
+const MAX_OPS: usize = 60_000;
+
+enum Halt {
+    /// Control has gone elsewhere, and nothing that follows can run.
+    Left,
+    /// The program may be sound, but no code is made for it.
+    GaveUp,
+    Fault(Box<Fault>),
+}
+
+impl From<Box<Fault>> for Halt {
+    fn from(fault: Box<Fault>) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+type Lowered<T> = Result<T, Halt>;
+
+#[derive(Clone, Copy)]
+enum Returning {
+    Move,
+    Function { join: usize, wants_value: bool },
+}
+
+/// The move being lowered.
+#[derive(Clone)]
+struct Current<'a> {
+    family: &'a Family,
+    number: Operand,
+    /// The state before it, and its arguments.
+    before: Vec<Tree>,
+}
+
+struct Lowering<'a> {
+    program: &'a Program,
+    layout: &'a Layout,
+    ops: Vec<Op>,
+    facts: Vec<Facts>,
+    labels: Label,
+    tables: Vec<Vec<i64>>,
+    known_tables: Vec<arrays::Table>,
+    /// Sorted lists of numbers that are known to be permutations.
+    permutations: HashSet<Vec<Operand>>,
+    work: usize,
+    /// A constant was put in a register, so that not every unknown comes from the state.
+    forgot_constants: bool,
+    /// The state's variables, then the locals of each call.
+    values: Vec<Tree>,
+    frame: usize,
+    joins: Vec<Join>,
+    /// The joins of `break` and `continue`.
+    innermost_loop: (usize, usize),
+    returning: Returning,
+    current: Option<Current<'a>>,
+    next_move: Label,
+    may_refuse: bool,
+    /// The state's numbers at the last end of a move.
+    outcome: Vec<Operand>,
+}
+
+/// The code of a program's moves and of its goal, where code could be made.
+pub(super) struct Compiled {
+    pub(super) moves: Option<Code>,
+    pub(super) goal: Option<Code>,
+    pub(super) insight: Insight,
+}
+
+pub(super) fn lower(program: &Program, layout: &Layout) -> Result<Compiled, Box<Fault>> {
+    let settle = |result: Lowered<Code>| match result {
+        Err(Halt::Fault(fault)) => Err(fault),
+        other => Ok(other.ok()),
+    };
+    let mut insight = Insight::default();
+    let moves = match settle(Lowering::new(program, layout).moves(MAX_OPS, &mut insight))? {
+        None => settle(Lowering::new(program, layout).moves(0, &mut insight))?,
+        code => code,
+    };
+    let goal = program
+        .goal
+        .as_ref()
+        .map(|goal| settle(Lowering::new(program, layout).goal(goal, &mut insight)));
+    Ok(Compiled { moves, goal: goal.transpose()?.flatten(), insight })
+}
+
+impl<'a> Lowering<'a> {
+    fn new(program: &'a Program, layout: &'a Layout) -> Self {
+        let mut this = Self {
+            program,
+            layout,
+            ops: Vec::new(),
+            facts: Vec::new(),
+            labels: BAIL,
+            tables: Vec::new(),
+            known_tables: Vec::new(),
+            permutations: HashSet::new(),
+            work: 0,
+            forgot_constants: false,
+            values: Vec::new(),
+            frame: program.variables.len(),
+            joins: Vec::new(),
+            innermost_loop: (0, 0),
+            returning: Returning::Move,
+            current: None,
+            next_move: BAIL,
+            may_refuse: false,
+            outcome: Vec::new(),
+        };
+        let words: Vec<Operand> =
+            (0..layout.words).map(|word| this.define(Pure::Word(word), ANY)).collect();
+        for (variable, span) in program.variables.iter().zip(&layout.spans) {
+            let unpack = |place: usize| {
+                let number = this.unpack(words[layout.slots[place].word], layout.slots[place]);
+                if let Operand::Register(register) = number {
+                    this.facts[register as usize].reads = Some((place as i64, place as i64));
+                }
+                number
+            };
+            let numbers: Vec<Operand> = span.clone().map(unpack).collect();
+            if variable.is_permutation {
+                numbers
+                    .chunks(variable.high as usize + 1)
+                    .for_each(|row| this.note_permutation(row));
+            }
+            this.values.push(Tree::from(&variable.initial).refilled(numbers));
+        }
+        this
+    }
+
+    fn finish(self, most_emitted: usize) -> Code {
+        let mut code = Code {
+            ops: self.ops,
+            registers: self.facts.len(),
+            labels: self.labels as usize + 1,
+            tables: self.tables,
+            most_emitted,
+        };
+        code.prune();
+        code
+    }
+
+    fn spend(&mut self, work: usize) -> Lowered<()> {
+        self.work = self.work.saturating_add(work);
+        if self.work > MAX_WORK || self.ops.len() > MAX_WORK / 2 {
+            Err(Halt::GaveUp)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// `fault` says that something must be known, and is not. That may be our own doing.
+    fn unknown(&self, fault: Box<Fault>) -> Halt {
+        if self.forgot_constants { Halt::GaveUp } else { Halt::Fault(fault) }
+    }
+
+    fn position(&self, root: Root) -> usize {
+        match root {
+            Root::State(number) => number,
+            Root::Local(place) => self.frame + place,
+        }
+    }
+
+    fn variable(&self, root: Root) -> Tree {
+        self.values[self.position(root)].clone()
+    }
+
+    fn state_numbers(&self) -> Vec<Operand> {
+        self.values[..self.program.variables.len()].iter().flat_map(Tree::numbers).collect()
+    }
+
+    fn goal(mut self, goal: &Expr, insight: &mut Insight) -> Lowered<Code> {
+        let (end, state) = (self.new_label(), self.state_numbers());
+        let lower = |this: &mut Self| {
+            let holds = this.number(goal)?;
+            insight.only_goal = this.only_state_where(holds, &state);
+            this.guard(holds, end, None)?;
+            this.ops.push(Op::Emit { words: Vec::new(), number: Constant(0), cost: Constant(0) });
+            Err::<(), _>(this.jump(end))
+        };
+        reached({ lower }(&mut self))?;
+        self.ops.push(Op::Label(end, Vec::new()));
+        Ok(self.finish(1))
+    }
+
+    fn moves(mut self, max_ops: usize, insight: &mut Insight) -> Lowered<Code> {
+        let (state, mut first, mut effects) = (self.values.clone(), 0, Some(Vec::new()));
+        insight.effects = None;
+        for family in &self.program.moves {
+            let start = self.ops.len();
+            for (done, arguments) in family.choices.iter().enumerate() {
+                if start + (self.ops.len() - start) * family.choices.len() / done.max(1) > max_ops
+                    && done > 0
+                {
+                    self.values.clone_from(&state);
+                    self.loop_over_choices(family, first, done)?;
+                    effects = None;
+                    break;
+                }
+                self.values =
+                    state.iter().cloned().chain(arguments.iter().map(Tree::from)).collect();
+                let is_straight = self.one_move(family, Constant((first + done) as i64))?;
+                effects = effects.filter(|_| is_straight);
+                effects.iter_mut().for_each(|effects| effects.push(self.effect()));
+            }
+            first += family.choices.len();
+        }
+        insight.effects = effects;
+        Ok(self.finish(first))
+    }
+
+    /// Lowers a move from the present values. Says whether it always applies, with no branch.
+    fn one_move(&mut self, family: &'a Family, number: Operand) -> Lowered<bool> {
+        let start = self.ops.len();
+        self.current = Some(Current { family, number, before: self.values.clone() });
+        (self.next_move, self.may_refuse) = (self.new_label(), true);
+        let ended = reached(self.block(&family.body).and_then(|_| self.finish_move()))?.is_some();
+        let is_straight = ended && self.ops[start..self.ops.len() - 1].iter().all(Op::is_pure);
+        if !is_straight {
+            self.ops.extend(ended.then(|| Op::Jump(self.next_move, Vec::new())));
+            self.ops.push(Op::Label(self.next_move, Vec::new()));
+        }
+        Ok(is_straight)
+    }
+
+    fn finish_move(&mut self) -> Lowered<()> {
+        let Some(Current { family, number, before }) = self.current.clone() else { return Ok(()) };
+        self.spend(self.layout.slots.len() / 4)?;
+        self.outcome = self.state_numbers();
+        let outcome = self.outcome.clone();
+        for (variable, span) in self
+            .program
+            .variables
+            .iter()
+            .zip(&self.layout.spans)
+            .filter(|pair| pair.0.is_permutation)
+        {
+            outcome[span.clone()]
+                .chunks(variable.high as usize + 1)
+                .try_for_each(|row| self.check_permutation(row))?;
+        }
+        (self.values, self.may_refuse) = (before, false);
+        let cost = family.cost.as_ref().map_or(Ok(Constant(1)), |cost| self.number(cost));
+        self.may_refuse = true;
+        let cost = self.checked(cost?, (0, i64::MAX))?;
+        let words = self.pack(&outcome, &self.layout.slots, self.layout.words);
+        self.ops.push(Op::Emit { words, number, cost });
+        Ok(())
+    }
+
+    /// One copy of a move for its choices from `done` on, with the arguments in tables.
+    fn loop_over_choices(&mut self, family: &'a Family, first: usize, done: usize) -> Lowered<()> {
+        self.forgot_constants = true;
+        let (head, end, last) =
+            (self.new_label(), self.new_label(), family.choices.len() as i64 - 1);
+        let counter = self.parameter((done as i64, last));
+        self.ops
+            .extend([Op::Jump(head, vec![Constant(done as i64)]), Op::Label(head, vec![counter])]);
+        let counter = Operand::Register(counter);
+        for parameter in 0..family.names.len() {
+            let column = Data::array(
+                family.choices.iter().map(|choice| choice[parameter].clone()).collect(),
+            );
+            let argument = self.element(
+                &Tree::from(&column.map_err(|_| Halt::GaveUp)?),
+                &[(counter, family.span)],
+            )?;
+            self.values.push(argument);
+        }
+        let number = self.emit(Instruction::Add, counter, Constant(first as i64), ANY);
+        self.one_move(family, number)?;
+        let goes_on = self.emit(Instruction::Less, counter, Constant(last), numbers::TRUTH);
+        let next = self.emit(Instruction::Add, counter, Constant(1), ANY);
+        self.ops.extend([
+            Op::Unless { condition: goes_on, to: end, cut: None },
+            Op::Jump(head, vec![next]),
+            Op::Label(end, Vec::new()),
+        ]);
+        Ok(())
+    }
+}

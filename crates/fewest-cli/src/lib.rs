@@ -39,6 +39,7 @@ enum Command {
     Drive(maps::drive::Arguments),
     Solve(rules::solve::Arguments),
     Explore(rules::explore::Arguments),
+    Table(rules::table::Arguments),
     Judge(judge::Arguments),
     Check(judge::check::Arguments),
     /// Print a script that completes these commands in your shell
@@ -71,6 +72,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Drive(arguments) => arguments.run(&console),
         Command::Solve(arguments) => arguments.run(&console),
         Command::Explore(arguments) => arguments.run(&console),
+        Command::Table(arguments) => arguments.run(&console),
         Command::Judge(arguments) => arguments.run(&console),
         Command::Check(arguments) => Ok(Status::Checked(arguments.run().report())),
         Command::Completions { shell } => completions(shell, &console),

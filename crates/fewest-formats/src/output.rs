@@ -30,13 +30,17 @@ pub struct Output {
 }
 
 impl Output {
+    /// For an output that has one format, whatever it is called.
+    pub const ANY_EXTENSION: &[&str] = &[""];
+
     /// Checks that `path` has one of `extensions`, can be written, and is none of `taken`.
     pub fn check(path: &Path, extensions: &[&'static str], taken: &[PathBuf]) -> Result<Self> {
         let given = path
             .extension()
             .map(|given| given.to_string_lossy().to_lowercase())
             .unwrap_or_default();
-        let Some(&extension) = extensions.iter().find(|&&known| known == given) else {
+        let Some(&extension) = extensions.iter().find(|&&known| known == given || known.is_empty())
+        else {
             let choices: Vec<String> = extensions.iter().map(|known| format!(".{known}")).collect();
             return Err(Error::new(format!(
                 "the extension {} is not a format of this output",

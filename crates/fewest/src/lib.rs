@@ -40,6 +40,8 @@ mod search;
 mod simd;
 mod space;
 #[cfg(feature = "rules")]
+mod stored;
+#[cfg(feature = "rules")]
 mod system;
 
 pub use error::Error;

@@ -21,6 +21,10 @@ pub enum StopReason {
     Interrupted,
     /// Every plan that is left costs more than the cost type holds.
     Overflow,
+    /// The disk is full.
+    Disk,
+    /// Another process that shared the work was lost.
+    Peer,
 }
 
 impl StopReason {
@@ -33,6 +37,8 @@ impl StopReason {
             Self::Memory => "memory",
             Self::Interrupted => "interrupted",
             Self::Overflow => "overflow",
+            Self::Disk => "disk",
+            Self::Peer => "peer",
         }
     }
 }
@@ -46,6 +52,8 @@ impl fmt::Display for StopReason {
             Self::Memory => "the memory limit was reached",
             Self::Interrupted => "interrupted",
             Self::Overflow => "a cost is too large to count",
+            Self::Disk => "the disk is full",
+            Self::Peer => "another process was lost",
         })
     }
 }
@@ -71,6 +79,11 @@ impl Watch {
         self.0.interrupted.store(true, Relaxed);
     }
 
+    /// Whether it has been interrupted.
+    pub fn is_interrupted(&self) -> bool {
+        self.0.interrupted.load(Relaxed)
+    }
+
     /// About how many states, cells or poses have been visited.
     pub fn done(&self) -> u64 {
         self.0.done.load(Relaxed)
@@ -78,7 +91,7 @@ impl Watch {
 
     pub(crate) fn advance(&self, done: u64) -> Result<(), StopReason> {
         self.0.done.fetch_add(done, Relaxed);
-        if self.0.interrupted.load(Relaxed) { Err(StopReason::Interrupted) } else { Ok(()) }
+        if self.is_interrupted() { Err(StopReason::Interrupted) } else { Ok(()) }
     }
 }
 

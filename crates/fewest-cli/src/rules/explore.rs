@@ -10,6 +10,7 @@ use fewest_formats::picture::Bars;
 use fewest_formats::rules::to_json;
 use serde_json::{Value, json};
 
+use super::hosts::{self, HostArguments};
 use super::{RulesArguments, tell_cuts};
 use crate::console::{Console, tell};
 use crate::failure::{Result, Status};
@@ -25,25 +26,35 @@ pub struct Arguments {
     /// Also write the counts: .csv or .svg; may be repeated
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
+    /// Keep a checkpoint here, resume from it, and use the disk for what exceeds --memory
+    #[arg(long, value_name = "DIR", conflicts_with = "list")]
+    work_dir: Option<PathBuf>,
     #[command(flatten)]
     rules: RulesArguments,
+    #[command(flatten)]
+    hosts: HostArguments,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<Status> {
         let mut files = Files::default();
         let (rules, from) = self.rules.load(&mut files)?;
-        let outputs = files.writes(&self.output, &["csv", "svg"])?;
+        let cluster = self.hosts.cluster(&mut files)?;
+        let prints = cluster.as_ref().is_none_or(|cluster| cluster.rank == 0);
+        let outputs = files.writes(if prints { &self.output } else { &[] }, &["csv", "svg"])?;
         let explore = rules.explore().from(from).limits(self.rules.limits(console));
-        let found = console.parallel_search(|| {
-            if self.list { list(&explore, console) } else { Ok(explore.run()?) }
+        let explore = self.work_dir.iter().fold(explore, Explore::work_dir);
+        let found = console.parallel_search(|| match &cluster {
+            Some(cluster) => hosts::explore(cluster, &explore, console),
+            None if self.list => list(&explore, console),
+            None => Ok(explore.run()?),
         })??;
 
         let bars = Bars { distances: &found.distances, counts: &found.counts };
         write_all(&outputs, |_, extension, out| {
             if extension == "csv" { bars.write_csv(out) } else { bars.write_svg(out) }
         })?;
-        if self.list {
+        if self.list || !prints {
             found.stopped.inspect(|reason| tell("stopped", reason));
             console.tell_stats(&found.engine);
         } else {

@@ -1,7 +1,9 @@
 //! The commands on rules files, and the options that they share.
 
 pub mod explore;
+mod hosts;
 pub mod solve;
+pub mod table;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use fewest::Outcome;
-use fewest::rules::Answer;
+use fewest::rules::{Answer, Table};
 use fewest_formats::rules::to_json;
 use fewest_formats::{Input, json};
 use serde_json::{Value, json};
@@ -30,6 +30,9 @@ pub struct Arguments {
     /// Also count the plans with that cost and that many moves
     #[arg(long)]
     count: bool,
+    /// Answer from a file of `fewest table`, and search for what it lacks
+    #[arg(long, value_name = "FILE")]
+    table: Option<PathBuf>,
     #[command(flatten)]
     rules: RulesArguments,
 }
@@ -41,6 +44,9 @@ impl Arguments {
         let mut solve = rules.solve().from(from).limits(self.rules.limits(console));
         if let Some(to) = state(&rules, "--to", self.to.as_deref())? {
             solve = solve.to(to);
+        }
+        if let Some(path) = &self.table {
+            solve = solve.table(&Table::open(path)?)?;
         }
         if self.count {
             solve = solve.count();

@@ -8,13 +8,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::{Census, Dense, Expansion};
+use super::{Census, Dense, Expansion, Task};
 use crate::limits::Meter;
 use crate::memory::zeroed_for_random_access;
 use crate::{Error, StopReason};
 
 /// The words of a bitmap, or the entries of a list, that one thread takes at a time.
-const PIECE: usize = 2048;
+const PIECE: usize = 512;
 
 pub(super) struct Bitmaps {
     seen: Vec<AtomicU64>,
@@ -139,18 +139,32 @@ impl Bitmaps {
     }
 }
 
-/// Whether the bitmaps of `space` fit in memory.
-pub(crate) fn fits(space: &dyn Dense, meter: &Meter) -> bool {
-    meter.fits(Bitmaps::bytes(space.size()))
+/// Explores in a hash table until it holds `dense_after` states, by default a fair part of `space`,
+/// and then again in bitmaps if they fit. So a space that is declared huge and reached sparsely
+/// costs only what is reached.
+pub(crate) fn explore(
+    task: Task,
+    space: Option<&dyn Dense>,
+    dense_after: Option<usize>,
+    census: &mut Census,
+) -> Result<(), Error> {
+    let Some(space) = space.filter(|space| task.meter.fits(Bitmaps::bytes(space.size()))) else {
+        return super::explore_hashed(task, census, usize::MAX).map(drop);
+    };
+    match super::explore_hashed(task, census, dense_after.unwrap_or(space.size() as usize / 1024)) {
+        Ok(true) => Ok(()),
+        Ok(false) | Err(Error::Stopped(StopReason::Memory)) => in_bitmaps(space, task, census),
+        Err(error) => Err(error),
+    }
 }
 
-pub(crate) fn explore(
+fn in_bitmaps(
     space: &dyn Dense,
-    starts: &[u64],
-    meter: &Meter,
+    Task { starts, meter, .. }: Task,
     census: &mut Census,
 ) -> Result<(), Error> {
     let (mut bitmaps, mut numbers) = (Bitmaps::new(space.size(), space.width())?, starts.to_vec());
+    census.is_dense = true;
     space.rank(&mut numbers);
     bitmaps.mark(&mut numbers);
     let (mut count, mut distance) = (bitmaps.turn(), 0);

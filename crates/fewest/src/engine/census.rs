@@ -9,8 +9,10 @@ pub(crate) struct Census<'a> {
     pub(crate) distances: Vec<u64>,
     pub(crate) counts: Vec<u64>,
     pub(crate) farthest: Vec<u64>,
+    /// Bitmaps have taken over.
+    pub(crate) is_dense: bool,
     total: u64,
-    words: usize,
+    pub(super) words: usize,
     max_cost: u64,
     max_states: u64,
     listener: Option<Listener<'a>>,
@@ -27,7 +29,17 @@ impl<'a> Census<'a> {
         listener: Option<Listener<'a>>,
     ) -> Self {
         let (distances, counts, farthest) = Default::default();
-        Self { distances, counts, farthest, total: 0, words, max_cost, max_states, listener }
+        Self {
+            distances,
+            counts,
+            farthest,
+            is_dense: false,
+            total: 0,
+            words,
+            max_cost,
+            max_states,
+            listener,
+        }
     }
 
     /// How many of a layer's states are wanted, from the first.

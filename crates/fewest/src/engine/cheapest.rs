@@ -14,10 +14,10 @@ use super::{Census, Expansion, Moves, Path, Round, Solved, Task, each_goal, sett
 use crate::{Error, StopReason};
 
 /// A cost, and a number of moves.
-pub(super) type Key = (u64, u32);
+pub(crate) type Key = (u64, u32);
 
 /// Stands for every cost that is too large to count.
-const TOO_FAR: u64 = 1 << 63;
+pub(super) const TOO_FAR: u64 = 1 << 63;
 
 pub(super) fn after((cost, moves): Key, more: u64) -> Key {
     (cost.saturating_add(more).min(TOO_FAR), moves + 1)

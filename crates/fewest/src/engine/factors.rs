@@ -5,8 +5,8 @@
 
 use super::store::Store;
 use super::{Dense, Expansion, Moves};
-use crate::Error;
 use crate::limits::Meter;
+use crate::{Error, StopReason};
 
 /// The most entries in one part's table.
 const MAX_ENTRIES: usize = 1 << 21;
@@ -20,6 +20,14 @@ pub(crate) struct Part {
 }
 
 impl Part {
+    pub(crate) fn new(mask: u64, values: &[u64], weight: u64) -> Result<Self, StopReason> {
+        Ok(Self {
+            mask,
+            values: Store::of(1, values, &crate::Limits::<u64>::new().start())?,
+            weight,
+        })
+    }
+
     /// The number of `state` among all that `parts` allow, if it is one.
     pub(crate) fn rank(parts: &[Self], state: u64) -> Option<u64> {
         parts.iter().try_fold(0, |number, part| {
@@ -54,9 +62,10 @@ impl Factors {
             };
             let mut sorted = found.states(0..found.len()).to_vec();
             sorted.sort_unstable();
-            let values = Store::of(1, &sorted, meter)?;
-            let places: Vec<usize> =
-                (0..found.len()).filter_map(|number| values.find(found.state(number))).collect();
+            let part = Part::new(mask, &sorted, weight)?;
+            let places: Vec<usize> = (0..found.len())
+                .filter_map(|number| part.values.find(found.state(number)))
+                .collect();
             let (mut ahead, mut behind, mut is_hit) =
                 (vec![0; targets.len()], vec![0; targets.len()], vec![false; targets.len()]);
             for (&from, targets) in places.iter().zip(targets.chunks_exact(width)) {
@@ -71,7 +80,7 @@ impl Factors {
             next.insert(0, ahead);
             before = before.filter(|_| !is_hit.contains(&false));
             before.iter_mut().for_each(|before| before.insert(0, behind.clone()));
-            parts.insert(0, Part { mask, values, weight });
+            parts.insert(0, part);
             weight = weight.saturating_mul(sorted.len() as u64);
         }
         Ok((weight < 1 << 46).then_some(Self { parts, width, next, before }))

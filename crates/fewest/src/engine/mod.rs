@@ -4,20 +4,22 @@ mod batch;
 mod bitmaps;
 mod census;
 mod cheapest;
+pub(crate) mod distances;
 mod factors;
 mod layers;
 mod ranking;
 mod rearrangements;
+pub(crate) mod shared;
 mod store;
 mod two_ended;
 
 use rayon::prelude::*;
 
 pub(crate) use batch::solve_pairs;
-pub(crate) use bitmaps::{explore as explore_dense, fits as bitmaps_fit};
+pub(crate) use bitmaps::explore as explore_numbered;
 pub(crate) use census::{Census, Listener};
-pub(crate) use cheapest::{explore as explore_by_cost, solve as solve_by_cost};
-pub(crate) use factors::Factors;
+pub(crate) use cheapest::{Key, explore as explore_by_cost, solve as solve_by_cost};
+pub(crate) use factors::{Factors, Part};
 pub(crate) use layers::{explore as explore_hashed, solve as solve_forward};
 pub(crate) use ranking::{Digit, Ranked, Ranking};
 pub(crate) use rearrangements::Undo;

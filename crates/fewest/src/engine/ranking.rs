@@ -65,6 +65,10 @@ impl Ranking {
         self.convert::<true>(states);
     }
 
+    pub(crate) fn rank_one(&self, state: u64) -> u64 {
+        self.rank_block(&[state])[0]
+    }
+
     pub(crate) fn unrank(&self, numbers: &mut [u64]) {
         self.convert::<false>(numbers);
     }
@@ -76,7 +80,7 @@ impl Ranking {
     }
 
     #[inline(always)]
-    fn rank_block(&self, states: &[u64; BLOCK]) -> [u64; BLOCK] {
+    fn rank_block<const BLOCK: usize>(&self, states: &[u64; BLOCK]) -> [u64; BLOCK] {
         let (mut numbers, mut lower_unused) = ([0u64; BLOCK], [COUNTING; BLOCK]);
         for &(Digit { shift, bits, taken, .. }, weight) in &self.digits {
             let mask = u64::MAX >> (64 - bits);

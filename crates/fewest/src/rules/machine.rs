@@ -164,6 +164,13 @@ pub(super) struct Pattern {
     pub(super) is_whole: bool,
 }
 
+impl Pattern {
+    /// As a table stores its goal.
+    pub(super) fn ends(&self) -> Vec<u64> {
+        [&self.mask[..], &self.words].concat()
+    }
+}
+
 impl Moves for Pattern {
     fn words(&self) -> usize {
         self.words.len()

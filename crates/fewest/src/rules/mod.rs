@@ -30,7 +30,9 @@ mod program;
 mod solution;
 mod solve;
 mod states;
+mod subject;
 mod syntax;
+mod table;
 mod value;
 
 use std::collections::HashMap;
@@ -41,6 +43,7 @@ pub use diagnostic::Diagnostic;
 pub use explore::{Exploration, Explore};
 pub use solution::{Answer, Solution};
 pub use solve::Solve;
+pub use table::{Table, Tabulate};
 pub use value::{State, Value};
 
 use crate::Error;
@@ -50,6 +53,13 @@ use layout::Layout;
 use lower::Insight;
 use machine::Tier;
 use program::Program;
+
+/// What the `fewest-cluster` crate builds on. It is not for other use, and may change.
+#[doc(hidden)]
+pub mod cluster {
+    pub use super::subject::difference;
+    pub use crate::engine::shared::Peers;
+}
 
 /// The most bytes in a rules file.
 pub const MAX_BYTES: usize = 4 << 20;
@@ -86,6 +96,8 @@ struct Core {
     starts: Vec<u64>,
     /// For each variable, whether its range cut a start off.
     starts_cut: Vec<bool>,
+    /// The one state in which the goal holds, if it is known that there is just one.
+    only_goal: OnceLock<Option<Vec<u64>>>,
     /// The move tables of what the file's own starts reach.
     factors: OnceLock<Option<Arc<Factors>>>,
 }
@@ -193,6 +205,7 @@ impl RulesBuilder {
             moves: Tier::new(lowered.moves),
             goal: Tier::new(lowered.goal),
             insight: lowered.insight,
+            only_goal: OnceLock::new(),
             factors: OnceLock::new(),
             source,
             program,

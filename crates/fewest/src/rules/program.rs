@@ -10,6 +10,7 @@ pub(super) type Names = Arc<[String]>;
 
 #[derive(Default)]
 pub(super) struct Program {
+    pub(super) parameters: Vec<(String, Data)>,
     pub(super) variables: Vec<Variable>,
     pub(super) functions: Vec<Block>,
     pub(super) moves: Vec<Family>,

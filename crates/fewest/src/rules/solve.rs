@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::machine::{Machine, Pattern};
-use super::{Answer, Rules, Solution, State};
+use super::states::Ends;
+use super::{Answer, Rules, Solution, State, Table};
 use crate::engine::{self, Expansion, Moves, Path, Solved, Task, Undo};
 use crate::limits::Meter;
 use crate::{Error, Limits, Outcome, StopReason};
@@ -17,6 +18,7 @@ pub struct Solve {
     to: Option<State>,
     limits: Limits,
     counts_ways: bool,
+    table: Option<Table>,
 }
 
 impl Rules {
@@ -28,12 +30,10 @@ impl Rules {
             to: None,
             limits: Limits::new(),
             counts_ways: false,
+            table: None,
         }
     }
 }
-
-/// A query's starts, and its goal unless that is the file's.
-type Ends = (Vec<u64>, Option<Pattern>);
 
 impl Solve {
     /// Replaces the values that `state` names, in each of the file's starts.
@@ -54,6 +54,16 @@ impl Solve {
     /// Also counts the best plans; see [`Solution::ways`].
     pub fn count(self) -> Self {
         Self { counts_ways: true, ..self }
+    }
+
+    /// Answers from `table` where it holds the start and was made for the goal, with the plan that
+    /// a search gives, in time linear in that plan. Any other query is searched for.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the table was made from other rules or parameters.
+    pub fn table(self, table: &Table) -> Result<Self, Error> {
+        table.check(&self.rules.0)?;
+        Ok(Self { table: Some(table.clone()), ..self })
     }
 
     /// Searches, in time linear in the moves that it tries and memory linear in the states.
@@ -100,15 +110,7 @@ impl Solve {
     }
 
     fn ends(&self, from: Option<&State>, to: Option<&State>) -> Result<Ends, Error> {
-        let core = &*self.rules.0;
-        let goal = to.or(self.to.as_ref()).map(|to| core.pattern(to)).transpose()?;
-        if goal.is_none() && core.program.goal.is_none() {
-            return Err(Error::Invalid(format!(
-                "{}: there is no goal\nhelp: add a line such as `goal n == 0`, or give one with `--to`",
-                core.source.name
-            )));
-        }
-        Ok((core.starts(from.or(self.from.as_ref()))?, goal))
+        self.rules.0.ends(from.or(self.from.as_ref()), to.or(self.to.as_ref()))
     }
 
     fn answer(&self, (starts, pattern): &Ends, meter: &Meter) -> Result<Answer, Error> {
@@ -142,6 +144,15 @@ impl Solve {
     ) -> Result<(Solved, &'static str), Error> {
         let (core, own_goal) = (&*self.rules.0, Machine::goal(&self.rules.0));
         let goal = pattern.map_or(&own_goal as &dyn Moves, |pattern| pattern);
+        let own_state = || pattern.and_then(|_| self.only_goal(None, task.meter));
+        if let Some(table) = self
+            .table
+            .as_ref()
+            .filter(|table| !self.counts_ways && table.leads_to(pattern, own_state()))
+            && let Some(outcome) = table.solve(task, goal, core.has_unit_costs)?
+        {
+            return Ok((Ok(outcome), "table"));
+        }
         if self.counts_ways || !core.has_unit_costs {
             return Ok((
                 engine::solve_by_cost(task, goal, self.counts_ways),
@@ -176,13 +187,12 @@ impl Solve {
     fn only_goal<'a>(&'a self, pattern: Option<&'a Pattern>, meter: &Meter) -> Option<&'a [u64]> {
         let core = &*self.rules.0;
         let holds = |state: &&[u64]| {
-            let is_valid = core
+            let mut variables = core
                 .program
                 .variables
                 .iter()
-                .zip(core.layout.unpack(&core.program.variables, state))
-                .all(|(variable, data)| variable.is_arranged(&data));
-            is_valid
+                .zip(core.layout.unpack(&core.program.variables, state));
+            variables.all(|(variable, data)| variable.is_arranged(&data))
                 && matches!(
                     engine::each_goal(
                         &Machine::goal(core),
@@ -196,14 +206,22 @@ impl Solve {
         };
         match pattern {
             Some(pattern) => pattern.is_whole.then_some(&pattern.words),
-            None => core.insight.only_goal.as_deref().filter(holds),
+            None => core
+                .only_goal
+                .get_or_init(|| core.insight.only_goal.as_deref().filter(holds).map(Vec::from))
+                .as_deref(),
         }
     }
 
     fn by_move_table(&self, queries: &[Ends], meter: &Meter) -> Result<Option<Vec<Answer>>, Error> {
         let core = &*self.rules.0;
         let has_limits = self.limits.max_cost.is_some() || self.limits.max_states.is_some();
-        if queries.len() < 8 || self.counts_ways || has_limits || !core.has_unit_costs {
+        if queries.len() < 8
+            || self.table.is_some()
+            || self.counts_ways
+            || has_limits
+            || !core.has_unit_costs
+        {
             return Ok(None);
         }
         let (mut starts, mut goals, own_goal) =

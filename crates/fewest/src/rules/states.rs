@@ -13,6 +13,9 @@ use crate::Error;
 use crate::engine::Factors;
 use crate::limits::Meter;
 
+/// A query's starts, and its goal unless that is the file's.
+pub(super) type Ends = (Vec<u64>, Option<Pattern>);
+
 /// The file's starts, and for each variable whether its range cut one off.
 pub(super) fn starts(
     program: &Program,
@@ -149,6 +152,17 @@ impl Core {
                 .help("each was refused by a `require`, or left a variable's range"),
             None,
         ))
+    }
+
+    pub(super) fn ends(&self, from: Option<&State>, to: Option<&State>) -> Result<Ends, Error> {
+        if to.is_none() && self.program.goal.is_none() {
+            let help = "add a line such as `goal n == 0`, or give one with `--to`";
+            return Err(Error::Invalid(format!(
+                "{}: there is no goal\nhelp: {help}",
+                self.source.name
+            )));
+        }
+        Ok((self.starts(from)?, to.map(|to| self.pattern(to)).transpose()?))
     }
 
     /// Move tables that hold `starts`, if the state has parts that change independently.

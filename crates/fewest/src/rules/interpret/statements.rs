@@ -74,7 +74,9 @@ impl Interpreter<'_> {
             Statement::Break => return Ok(Flow::Break),
             Statement::Continue => return Ok(Flow::Continue),
             Statement::Return(value) => {
-                return Ok(Flow::Return(value.as_ref().map(|value| self.value(value)).transpose()?));
+                return Ok(Flow::Return(
+                    value.as_ref().map(|value| self.value(value)).transpose()?,
+                ));
             }
             Statement::Call(span, function, arguments) => {
                 drop(self.call(*span, *function, arguments)?)

@@ -103,6 +103,7 @@ impl Parser<'_> {
             }
         };
         self.keep(data.size(), span)?;
+        self.file.program.parameters.extend(is_parameter.then(|| (name.into(), data.clone())));
         self.declare((name, span), Global::Constant(data, default.as_ref().and_then(enum_of)))
     }
 

@@ -32,6 +32,18 @@ pub(super) fn parse(text: &str, given: &HashMap<String, Data>) -> Parsed<Program
     Ok(parser.file.program)
 }
 
+/// The tokens of sound rules between spaces: what is left without comments and layout.
+pub(super) fn tokens(text: &str) -> String {
+    let lexemes = lexer::lex(text)
+        .into_iter()
+        .flatten()
+        .filter(|lexeme| !matches!(lexeme.token, Token::LineEnd | Token::End));
+    lexemes
+        .map(|lexeme| &text[lexeme.span.start as usize..lexeme.span.end as usize])
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
 /// The names after `param`. They are wanted first, so that a misspelt one is not reported as missing.
 pub(super) fn parameters(text: &str) -> Parsed<Vec<&str>> {
     let name = |pair: &[Lexeme<'_>; 2]| match (&pair[0].token, &pair[1].token) {

@@ -1,0 +1,142 @@
+//! What tables and checkpoints share: fields of 8 little-endian bytes between a magic word with a
+//! version, and a checksum.
+
+use std::path::Path;
+
+use crate::Error;
+
+pub(crate) const VERSION: u64 = 1;
+
+/// A kind of file.
+#[derive(Clone, Copy)]
+pub(crate) struct Kind {
+    pub(crate) magic: &'static [u8; 8],
+    pub(crate) name: &'static str,
+    /// What to do about one that cannot be used.
+    pub(crate) cure: &'static str,
+}
+
+impl Kind {
+    pub(crate) fn refuse(self, path: &Path, why: impl std::fmt::Display) -> Error {
+        Error::Invalid(format!("{}: {why}\nhelp: {}", path.display(), self.cure))
+    }
+
+    pub(crate) fn damaged(self, path: &Path) -> Error {
+        self.refuse(path, format!("the {} is damaged or cut short", self.name))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Writer(pub(crate) Vec<u8>);
+
+impl Writer {
+    pub(crate) fn new(kind: Kind) -> Self {
+        Self([*kind.magic, VERSION.to_le_bytes()].concat())
+    }
+
+    pub(crate) fn number(&mut self, number: u64) {
+        self.0.extend(number.to_le_bytes());
+    }
+
+    /// A count, and then the numbers.
+    pub(crate) fn numbers(&mut self, numbers: &[u64]) {
+        self.number(numbers.len() as u64);
+        numbers.iter().for_each(|&number| self.number(number));
+    }
+
+    /// A length, and then the bytes.
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
+        self.number(bytes.len() as u64);
+        self.0.extend_from_slice(bytes);
+    }
+
+    pub(crate) fn finish(mut self) -> Vec<u8> {
+        self.number(crc32fast::hash(&self.0).into());
+        self.0
+    }
+}
+
+/// Each method gives `None` past the end.
+pub(crate) struct Reader<'a>(pub(crate) &'a [u8]);
+
+impl<'a> Reader<'a> {
+    /// Checks the kind, the checksum and the version.
+    pub(crate) fn new(bytes: &'a [u8], kind: Kind, path: &Path) -> Result<Self, Error> {
+        if !bytes.starts_with(&kind.magic[..bytes.len().min(8)]) {
+            return Err(kind.refuse(
+                path,
+                format!("this is not a {} of fewest's, or its start is damaged", kind.name),
+            ));
+        }
+        let is_whole = |(content, sum): &(&[u8], &[u8; 8])| {
+            u64::from(crc32fast::hash(content)) == u64::from_le_bytes(**sum)
+        };
+        let (content, _) =
+            bytes.split_last_chunk().filter(is_whole).ok_or_else(|| kind.damaged(path))?;
+        let mut reader = Self(content);
+        match reader.number().and(reader.number()) {
+            Some(VERSION) => Ok(reader),
+            Some(other) => Err(kind.refuse(
+                path,
+                format!(
+                    "the {} has version {other}, and this release reads up to {VERSION}",
+                    kind.name
+                ),
+            )),
+            None => Err(kind.damaged(path)),
+        }
+    }
+
+    pub(crate) fn number(&mut self) -> Option<u64> {
+        let (number, rest) = self.0.split_first_chunk()?;
+        self.0 = rest;
+        Some(u64::from_le_bytes(*number))
+    }
+
+    pub(crate) fn numbers(&mut self) -> Option<Vec<u64>> {
+        (0..self.number()?).map(|_| self.number()).collect()
+    }
+
+    pub(crate) fn bytes(&mut self) -> Option<&'a [u8]> {
+        let len = self.number()?.try_into().ok()?;
+        self.0.split_off(..len)
+    }
+}
+
+/// Records of whole numbers, each in as many little-endian bytes as its column needs.
+#[derive(Clone)]
+pub(crate) struct Columns(pub(crate) Vec<usize>);
+
+impl Columns {
+    pub(crate) fn width_of(most: u64) -> usize {
+        8 - most.leading_zeros() as usize / 8
+    }
+
+    pub(crate) fn record_len(&self) -> usize {
+        self.0.iter().sum()
+    }
+
+    pub(crate) fn encode(&self, numbers: &[u64], out: &mut Vec<u8>) {
+        for (number, width) in numbers.iter().zip(self.0.iter().cycle()) {
+            out.extend(number.to_le_bytes());
+            out.truncate(out.len() - 8 + width);
+        }
+    }
+
+    /// Appends the numbers of whole records.
+    pub(crate) fn decode(&self, bytes: &[u8], out: &mut Vec<u64>) {
+        for mut start in (0..bytes.len()).step_by(self.record_len()) {
+            for &width in &self.0 {
+                out.push(match bytes[start..].first_chunk() {
+                    Some(&eight) => {
+                        u64::from_le_bytes(eight) & u64::MAX.unbounded_shr(64 - 8 * width as u32)
+                    }
+                    None => bytes[start..start + width]
+                        .iter()
+                        .rfold(0, |number, &byte| number << 8 | u64::from(byte)),
+                });
+                start += width;
+            }
+        }
+    }
+}

@@ -1,1 +1,29 @@
-//! x
+//! The native half of the Python package. `python/fewest` gives it its public face, and
+//! `_native.pyi` there lists what it offers.
+
+mod failure;
+mod field;
+mod map;
+mod places;
+mod rules;
+mod work;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{field::Field, map::Map, rules::Rules};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn command(py: Python, words: Vec<OsString>) -> u8 {
+        py.detach(|| fewest_cli::run(words))
+    }
+}

@@ -1,0 +1,14 @@
+"""The `fewest` command."""
+
+import sys
+
+from ._native import command
+
+
+def main() -> int:
+    """Run the command line, and return its exit status."""
+    return command(["fewest", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,39 @@
+"""The exceptions, which the native half raises too."""
+
+
+class Stopped(Exception):
+    """A limit ended a search. There may still be a way.
+
+    Attributes:
+        reason: ``"max-cost"``, ``"max-states"``, ``"time"``, ``"memory"``, ``"overflow"`` or
+            ``"disk"``.
+        lower_bound: From `Rules.solve`: no plan costs less.
+        distances: From `Rules.explore`: the distances that were finished.
+        counts: From `Rules.explore`: the exact number of states at each of those.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        reason: str,
+        lower_bound: int | None = None,
+        distances: list[int] | None = None,
+        counts: list[int] | None = None,
+    ) -> None:
+        super().__init__(message, reason, lower_bound, distances, counts)
+        self.reason = reason
+        self.lower_bound = lower_bound
+        self.distances = distances
+        self.counts = counts
+
+    def __str__(self) -> str:
+        bound = "" if self.lower_bound is None else f"; no plan costs less than {self.lower_bound}"
+        return f"{self.args[0]}{bound}"
+
+
+class FileError(OSError, ValueError):
+    """A file that cannot be read or written: bad input, and the system's refusal too."""
+
+
+class MissingFile(FileNotFoundError, ValueError):
+    """A file or folder that does not exist."""

@@ -1,0 +1,184 @@
+"""Maps."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments, _native
+from ._arguments import Cell, Path, Place
+
+Wall: TypeAlias = str | float | Iterable[float] | None
+Radius: TypeAlias = float | str | None
+
+
+class Grid:
+    """A map, prepared once and asked many times. It never changes, and threads may share it.
+
+    Args:
+        cells: A 2-D array of any real or boolean type, or nested lists. Zero, negative, infinite,
+            NaN and masked cells are walls. Or the rows of a character map, as a list of strings
+            or one string with newlines. The values are copied.
+        costs: Whether a value is the price of entering its cell. Otherwise free cells cost 1.
+        wall: The value or values that are walls in place of 0; for a character map, the characters.
+        radius: Also block each cell whose centre is within this many cells of a wall's.
+
+    Raises:
+        ValueError: If `cells` is not a map.
+    """
+
+    def __init__(
+        self, cells: ArrayLike, *, costs: bool = False, wall: Wall = None, radius: Radius = None
+    ) -> None:
+        self._costs = bool(costs)
+        self._again: partial[Grid] | None = None
+        if isinstance(cells, list | tuple) and cells and all(isinstance(row, str) for row in cells):
+            cells = "\n".join(map(str, cells))
+        if isinstance(cells, str):
+            reading = (None, _wall_text(wall), False, None, None)
+            self._map = _native.Map.read(cells.encode(), reading, self._costs, _arguments.text(radius))
+            self._again = partial(Grid, cells, costs=costs, wall=wall, radius=radius)
+            self._warn()
+        else:
+            values = _values(cells, self._costs, wall)
+            self._map = _native.Map.from_array(values, values.dtype.str[1:], self._costs, _arguments.text(radius))
+
+    @classmethod
+    def load(
+        cls,
+        path: Path,
+        *,
+        costs: bool = False,
+        wall: Wall = None,
+        radius: Radius = None,
+        unknown: Literal["wall", "free"] = "wall",
+        format: str | None = None,
+        header: bool | None = None,
+        index: bool | None = None,
+    ) -> "Grid":
+        """Read a map in any format that the command line does, with the options of those names.
+
+        On a ROS map `radius` may be in metres, as ``"0.22m"``. What the command line would note
+        becomes a ``UserWarning``.
+
+        Raises:
+            ValueError: If the file is not a map. If it cannot be read, this is an ``OSError`` too.
+        """
+        if unknown not in ("wall", "free"):
+            raise ValueError(f"unknown is {unknown!r}, and must be 'wall' or 'free'")
+        grid = cls.__new__(cls)
+        reading = (format, _wall_text(wall), unknown == "free", header, index)
+        grid._costs = bool(costs)
+        grid._map = _native.Map.read(os.fsdecode(path), reading, grid._costs, _arguments.text(radius))
+        grid._again = partial(
+            cls.load, os.path.abspath(path), costs=costs, wall=wall, radius=radius, unknown=unknown, format=format, header=header, index=index
+        )
+        grid._warn()
+        return grid
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows and of columns."""
+        return self._map.shape()
+
+    @property
+    def free(self) -> NDArray[np.bool_]:
+        """A new array that is true where a cell is not a wall."""
+        return self._map.free().reshape(self.shape)
+
+    @property
+    def prices(self) -> NDArray[Any]:
+        """A new array of the price of entering each cell, with 0 for walls."""
+        return self._map.prices().reshape(self.shape)
+
+    @property
+    def resolution(self) -> float | None:
+        """The side of a cell in metres, on a ROS map."""
+        return self._map.metres(1)
+
+    def cell(self, place: Place) -> Cell:
+        """The free cell that `place` names, such as ``"1.5m,-2m"`` on a ROS map."""
+        return self._map.cell(_arguments.place(place))
+
+    def position(self, cell: Place) -> tuple[float, float]:
+        """The centre of a free cell of a ROS map, as x and y in metres."""
+        position = self._map.position(self.cell(cell))
+        if position is None:
+            raise ValueError("only a ROS map has positions in metres")
+        return position
+
+    def __repr__(self) -> str:
+        return f"<fewest.Grid of {self.shape[0]}×{self.shape[1]} cells{' with prices' * self._costs}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A file is read again, since it holds marks and positions besides its cells.
+        cells = partial(Grid, costs=self._costs)
+        return (self._again, ()) if self._again else (cells, (self.prices if self._costs else self.free,))
+
+    def _repr_png_(self) -> bytes:
+        return self._map.draw([], [], None)
+
+    def _warn(self) -> None:
+        for note in self._map.notes():
+            warnings.warn(note, stacklevel=3)
+
+
+GridLike: TypeAlias = Grid | ArrayLike
+
+
+def as_grid(grid: GridLike, costs: bool | None, wall: Wall, radius: Radius) -> Grid:
+    if not isinstance(grid, Grid):
+        if isinstance(grid, os.PathLike) or (isinstance(grid, str) and "\n" not in grid):
+            raise ValueError(f"{grid!r} is not a map\nhelp: read a file with `Grid.load`, or give a list of rows")
+        return Grid(grid, costs=bool(costs), wall=wall, radius=radius)
+    if wall is not None or radius is not None or costs not in (None, grid._costs):
+        raise ValueError(
+            "this Grid is already prepared\nhelp: give `costs`, `wall` and `radius` to `Grid` or `Grid.load`"
+        )
+    return grid
+
+
+def _wall_text(wall: Wall) -> str | None:
+    if isinstance(wall, Iterable) and not isinstance(wall, str):
+        return ",".join(map(str, wall))
+    return _arguments.text(wall)
+
+
+def _values(cells: ArrayLike, costs: bool, wall: Wall) -> NDArray[Any]:
+    """The cells as a plain array of a native type, with nothing above 0 in a wall."""
+    try:
+        values = np.asarray(cells)
+    except ValueError as error:
+        raise ValueError("the map's rows differ in length") from error
+    if values.ndim != 2:
+        raise ValueError(f"the array has the shape {values.shape}, and a map has two axes")
+    kind, size = values.dtype.kind, values.dtype.itemsize
+    if kind not in "biuf":
+        raise ValueError(f"the array's type is {values.dtype}, and a map needs real numbers or booleans")
+    if kind == "b":
+        values, kind = values.view(np.uint8), "u"
+    values = np.require(values, f"f{4 if size <= 4 else 8}" if kind == "f" else f"{kind}{size}", "CA")
+    # A plain array has no mask, and asking `numpy.ma` would import it.
+    blocked = None if type(cells) is np.ndarray or not np.ma.is_masked(cells) else np.ma.getmaskarray(cells)
+    if wall is not None:
+        walls = _wall_values(wall)
+        listed = np.isin(values, np.asarray(walls, values.dtype if kind == "f" else None))
+        blocked = listed if blocked is None else blocked | listed
+        if not costs:
+            values = ((values >= 0) & np.isfinite(values)).view(np.uint8)
+        elif len(zeros := np.argwhere((values == 0) & ~blocked)):
+            raise ValueError(
+                f"cell {zeros[0][0]},{zeros[0][1]} has price 0 and is not a wall, and a price must be "
+                "above 0\nhelp: add 0 to `wall`, or leave out `costs`"
+            )
+    return values if blocked is None else np.ascontiguousarray(np.where(blocked, values.dtype.type(0), values))
+
+
+def _wall_values(wall: Wall) -> list[Any]:
+    if isinstance(wall, str):
+        return [float(word) for word in wall.replace(",", " ").split()]
+    return list(wall) if isinstance(wall, Iterable) else [wall]

@@ -1,0 +1,67 @@
+//! Runs the manual. A fenced block such as `few name.few` is saved under that name, and each `$`
+//! line of a `console` block must print what follows it, where `...` stands for any lines.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::support::{Ended, Scratch, program, root};
+
+fn pages() -> Vec<PathBuf> {
+    let manual = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let manual = manual.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    manual.chain(["README.md", "ARCHITECTURE.md"].map(|name| root().join(name))).collect()
+}
+
+fn matches(expected: &[&str], actual: &[&str]) -> bool {
+    match expected {
+        [] => actual.is_empty(),
+        ["...", rest @ ..] => (0..=actual.len()).any(|skipped| matches(rest, &actual[skipped..])),
+        [line, rest @ ..] => actual.first() == Some(line) && matches(rest, &actual[1..]),
+    }
+}
+
+fn lines(text: &str) -> Vec<&str> {
+    text.lines().map(str::trim_end).collect()
+}
+
+/// Returns the number of commands, and a report on each that printed something else.
+fn run_page(page: &Path) -> (usize, Vec<String>) {
+    let (scratch, text) = (Scratch::new(), fs::read_to_string(page).unwrap());
+    let path = format!("{}:{}", program().parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let (mut commands, mut reports) = (0, Vec::new());
+    for block in text.split("\n```").skip(1).step_by(2) {
+        let (info, body) = block.split_once('\n').unwrap();
+        if let Some((_, name)) = info.split_once(' ') {
+            scratch.write(name, format!("{body}\n"));
+        }
+        for step in format!("\n{body}").split("\n$ ").skip(1).filter(|_| info == "console") {
+            let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
+            let output = Command::new("sh").args(["-c", command]).env("PATH", &path).current_dir(scratch.path("")).output();
+            let Ended { out, err, .. } = output.unwrap().into();
+            if !matches(&lines(expected), &lines(&format!("{out}{err}"))) {
+                reports.push(format!("{}: $ {command}\n{out}{err}", page.display()));
+            }
+            commands += 1;
+        }
+    }
+    (commands, reports)
+}
+
+#[test]
+fn every_command_prints_what_the_manual_shows() {
+    let (commands, reports): (Vec<_>, Vec<_>) = pages().iter().map(|page| run_page(page)).unzip();
+    assert!(reports.concat().is_empty(), "{}", reports.concat().join("\n"));
+    assert!(commands.iter().sum::<usize>() > 30);
+}
+
+#[test]
+fn every_link_leads_to_a_file() {
+    for page in pages() {
+        for link in fs::read_to_string(&page).unwrap().split("](").skip(1) {
+            let target = link.split([')', '#']).next().unwrap();
+            let exists = target.contains("://") || page.parent().unwrap().join(target).exists();
+            assert!(exists, "{} links to {target}", page.display());
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The command, run as a user runs it. `FEWEST_BINARY` names another build to test.
+
+mod drives;
+mod fields;
+mod judge;
+mod puzzles;
+mod routes;
+mod shared;
+mod support;
+mod tables;
+
+#[cfg(unix)]
+mod disk;
+#[cfg(unix)]
+mod docs;
+#[cfg(unix)]
+mod hosts;

@@ -49,7 +49,9 @@ def sources(given: Any) -> list[str] | None:
     if isinstance(given, Mapping):
         given = list(given.items())
     listed = places(given)
-    return listed and [",+".join(one.rsplit(",", 1)) if one.count(",") == 2 else one for one in listed]
+    return listed and [
+        ",+".join(one.rsplit(",", 1)) if one.count(",") == 2 else one for one in listed
+    ]
 
 
 def queries(given: Any) -> list[tuple[str, str]] | Path:

@@ -131,9 +131,13 @@ def field(
         ValueError: For a cell on a wall or off the map, a bad option, or a sum over 64 bits.
     """
     if sources is not None and to is not None:
-        raise ValueError("both `sources` and `to` are given\nhelp: a field is measured from cells, or to them")
+        raise ValueError(
+            "both `sources` and `to` are given\nhelp: a field is measured from cells, or to them"
+        )
     grid = as_grid(grid, costs, wall, radius)
-    backward = sources is None and (to is not None or [*map(bool, grid._map.marks())] == [False, True])
+    backward = sources is None and (
+        to is not None or [*map(bool, grid._map.marks())] == [False, True]
+    )
     cells = _arguments.sources(to if backward else sources)
     native = grid._map.field(cells, backward, (str(moves), cut_corners), _arguments.text(within))
     if verify:

@@ -40,12 +40,16 @@ class Grid:
             cells = "\n".join(map(str, cells))
         if isinstance(cells, str):
             reading = (None, _wall_text(wall), False, None, None)
-            self._map = _native.Map.read(cells.encode(), reading, self._costs, _arguments.text(radius))
+            self._map = _native.Map.read(
+                cells.encode(), reading, self._costs, _arguments.text(radius)
+            )
             self._again = partial(Grid, cells, costs=costs, wall=wall, radius=radius)
             self._warn()
         else:
             values = _values(cells, self._costs, wall)
-            self._map = _native.Map.from_array(values, values.dtype.str[1:], self._costs, _arguments.text(radius))
+            self._map = _native.Map.from_array(
+                values, values.dtype.str[1:], self._costs, _arguments.text(radius)
+            )
 
     @classmethod
     def load(
@@ -73,9 +77,19 @@ class Grid:
         grid = cls.__new__(cls)
         reading = (format, _wall_text(wall), unknown == "free", header, index)
         grid._costs = bool(costs)
-        grid._map = _native.Map.read(os.fsdecode(path), reading, grid._costs, _arguments.text(radius))
+        grid._map = _native.Map.read(
+            os.fsdecode(path), reading, grid._costs, _arguments.text(radius)
+        )
         grid._again = partial(
-            cls.load, os.path.abspath(path), costs=costs, wall=wall, radius=radius, unknown=unknown, format=format, header=header, index=index
+            cls.load,
+            os.path.abspath(path),
+            costs=costs,
+            wall=wall,
+            radius=radius,
+            unknown=unknown,
+            format=format,
+            header=header,
+            index=index,
         )
         grid._warn()
         return grid
@@ -112,12 +126,18 @@ class Grid:
         return position
 
     def __repr__(self) -> str:
-        return f"<fewest.Grid of {self.shape[0]}×{self.shape[1]} cells{' with prices' * self._costs}>"
+        return (
+            f"<fewest.Grid of {self.shape[0]}×{self.shape[1]} cells{' with prices' * self._costs}>"
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A file is read again, since it holds marks and positions besides its cells.
         cells = partial(Grid, costs=self._costs)
-        return (self._again, ()) if self._again else (cells, (self.prices if self._costs else self.free,))
+        return (
+            (self._again, ())
+            if self._again
+            else (cells, (self.prices if self._costs else self.free,))
+        )
 
     def _repr_png_(self) -> bytes:
         return self._map.draw([], [], None)
@@ -133,7 +153,9 @@ GridLike: TypeAlias = Grid | ArrayLike
 def as_grid(grid: GridLike, costs: bool | None, wall: Wall, radius: Radius) -> Grid:
     if not isinstance(grid, Grid):
         if isinstance(grid, os.PathLike) or (isinstance(grid, str) and "\n" not in grid):
-            raise ValueError(f"{grid!r} is not a map\nhelp: read a file with `Grid.load`, or give a list of rows")
+            raise ValueError(
+                f"{grid!r} is not a map\nhelp: read a file with `Grid.load`, or give a list of rows"
+            )
         return Grid(grid, costs=bool(costs), wall=wall, radius=radius)
     if wall is not None or radius is not None or costs not in (None, grid._costs):
         raise ValueError(
@@ -156,14 +178,24 @@ def _values(cells: ArrayLike, costs: bool, wall: Wall) -> NDArray[Any]:
         raise ValueError("the map's rows differ in length") from error
     if values.ndim != 2:
         raise ValueError(f"the array has the shape {values.shape}, and a map has two axes")
+    # A view can be far larger than its memory, so this comes before any copy.
+    _native.Map.check_size(*values.shape)
     kind, size = values.dtype.kind, values.dtype.itemsize
     if kind not in "biuf":
-        raise ValueError(f"the array's type is {values.dtype}, and a map needs real numbers or booleans")
+        raise ValueError(
+            f"the array's type is {values.dtype}, and a map needs real numbers or booleans"
+        )
     if kind == "b":
         values, kind = values.view(np.uint8), "u"
-    values = np.require(values, f"f{4 if size <= 4 else 8}" if kind == "f" else f"{kind}{size}", "CA")
+    values = np.require(
+        values, f"f{4 if size <= 4 else 8}" if kind == "f" else f"{kind}{size}", "CA"
+    )
     # A plain array has no mask, and asking `numpy.ma` would import it.
-    blocked = None if type(cells) is np.ndarray or not np.ma.is_masked(cells) else np.ma.getmaskarray(cells)
+    blocked = (
+        None
+        if type(cells) is np.ndarray or not np.ma.is_masked(cells)
+        else np.ma.getmaskarray(cells)
+    )
     if wall is not None:
         walls = _wall_values(wall)
         listed = np.isin(values, np.asarray(walls, values.dtype if kind == "f" else None))
@@ -175,7 +207,11 @@ def _values(cells: ArrayLike, costs: bool, wall: Wall) -> NDArray[Any]:
                 f"cell {zeros[0][0]},{zeros[0][1]} has price 0 and is not a wall, and a price must be "
                 "above 0\nhelp: add 0 to `wall`, or leave out `costs`"
             )
-    return values if blocked is None else np.ascontiguousarray(np.where(blocked, values.dtype.type(0), values))
+    return (
+        values
+        if blocked is None
+        else np.ascontiguousarray(np.where(blocked, values.dtype.type(0), values))
+    )
 
 
 def _wall_values(wall: Wall) -> list[Any]:

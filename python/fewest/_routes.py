@@ -53,7 +53,9 @@ def route(
     so keep one for repeated queries.
     """
     grid = as_grid(grid, costs, wall, radius)
-    found = grid._map.route(_arguments.places(start), _arguments.places(to), (str(moves), cut_corners))
+    found = grid._map.route(
+        _arguments.places(start), _arguments.places(to), (str(moves), cut_corners)
+    )
     return found and Route(*found, grid)
 
 
@@ -93,4 +95,6 @@ def route_costs(
     """As `routes`, without the time and memory that the paths take."""
     grid = as_grid(grid, costs, wall, radius)
     steps = (_arguments.text(moves), cut_corners)
-    return grid._map.route_costs(_arguments.queries(queries), steps, _arguments.thread_count(threads))
+    return grid._map.route_costs(
+        _arguments.queries(queries), steps, _arguments.thread_count(threads)
+    )

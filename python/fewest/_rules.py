@@ -83,20 +83,34 @@ class Rules:
     uses all cores, or `threads`. A move that fails in a reachable state raises ``ValueError``.
     """
 
-    def __init__(self, text: str, name: str, parameters: list[tuple[str, str]], engine: str) -> None:
+    def __init__(
+        self, text: str, name: str, parameters: list[tuple[str, str]], engine: str
+    ) -> None:
         self._parts = (text, name, parameters, engine)
         self._rules = _native.Rules(*self._parts)
 
     @classmethod
     def load(
-        cls, path: Path, /, *, set: Mapping[str, Any] | None = None, engine: Engine = "auto", **parameters: Any
+        cls,
+        path: Path,
+        /,
+        *,
+        set: Mapping[str, Any] | None = None,
+        engine: Engine = "auto",
+        **parameters: Any,
     ) -> "Rules":
         """Read a ``.few`` file. The other arguments are those of `parse`."""
         return cls(_native.Rules.text(path), os.fspath(path), _settings(set, parameters), engine)
 
     @classmethod
     def parse(
-        cls, text: str, /, *, set: Mapping[str, Any] | None = None, engine: Engine = "auto", **parameters: Any
+        cls,
+        text: str,
+        /,
+        *,
+        set: Mapping[str, Any] | None = None,
+        engine: Engine = "auto",
+        **parameters: Any,
     ) -> "Rules":
         """Read rules from text.
 
@@ -157,7 +171,9 @@ class Rules:
 
         This is far quicker than a call for each. `time` and `memory` are for the whole batch.
         """
-        return self._solve(queries, count, table, _bounds(threads, max_cost, max_states, time, memory))
+        return self._solve(
+            queries, count, table, _bounds(threads, max_cost, max_states, time, memory)
+        )
 
     def explore(
         self,
@@ -211,7 +227,11 @@ class Rules:
         return Rules, self._parts
 
     def _solve(
-        self, queries: Iterable[tuple[Any, Any]], count: bool, table: Path | None, bounds: "_native._Bounds"
+        self,
+        queries: Iterable[tuple[Any, Any]],
+        count: bool,
+        table: Path | None,
+        bounds: "_native._Bounds",
     ) -> list[Solution | None]:
         ends = [(_state(start), _state(to)) for start, to in queries]
         # `int` refuses a string of over 4,300 digits.
@@ -242,6 +262,8 @@ def _json(value: Any) -> str:
             return value.tolist()
         if isinstance(value, Mapping | range):
             return dict(value) if isinstance(value, Mapping) else list(value)
-        raise ValueError(f"{value!r} is not a value\nhelp: give a whole number, a string or an array")
+        raise ValueError(
+            f"{value!r} is not a value\nhelp: give a whole number, a string or an array"
+        )
 
     return json.dumps(value, default=plain, allow_nan=False)

@@ -97,6 +97,45 @@ pub fn prices(_: &Path) {
     println!("\nGoals: 15× and 3× on random prices; at least 0.67× to buckets on every map.");
 }
 
+/// Each kernel beside the least that any could take: reading the map once and writing the result.
+pub fn floor(_: &Path) {
+    heading(
+        "Distance from the floor, 1000×1000",
+        &["Map", "Moves", "Floor, ms", "fewest", "Times the floor", "Kernels"],
+    );
+    let (mut rng, corridors) = (Rng::with_seed(9), maze(1000));
+    let open = Flat::new("open", 1000, 1000, |_| 1);
+    let walls = Flat::new("25% walls", 1000, 1000, |(row, col)| {
+        u8::from(row + col < 9 || rng.u8(0..4) > 0)
+    });
+    let maze = Flat::new("maze", 1000, 1000, |(row, col)| corridors[row * 1000 + col].into());
+    for (map, grid) in [
+        (&open, Flat::walls as fn(&Flat) -> Grid),
+        (&walls, Flat::walls),
+        (&maze, Flat::walls),
+        (&Flat::random_prices(1000), Flat::prices),
+    ] {
+        for (name, moves) in [("4", Moves::Four), ("8", Moves::Eight), ("octile", Moves::Octile)] {
+            let mut copy = || match moves {
+                Moves::Octile => {
+                    consume(map.cells.iter().map(|&cell| f64::from(cell)).collect::<Vec<_>>())
+                }
+                _ => consume(map.cells.iter().map(|&cell| i32::from(cell)).collect::<Vec<_>>()),
+            };
+            let proved = grid(map).field_from([(0, 0)]).moves(moves).compute().unwrap();
+            proved.verify().unwrap();
+            let [floor, ours] = race([&mut copy, &mut || consume(field(map, grid(map), 0, moves))])
+                .map(|seconds| seconds * 1e3);
+            println!(
+                "| {} | {name} | {floor:.2} | {ours:.2} | {:.1} | {} |",
+                map.name,
+                ours / floor,
+                proved.engine()
+            );
+        }
+    }
+}
+
 /// Random prices, and maps that are meant to be bad for tile sweeps or for queues.
 fn priced_maps(side: usize) -> Vec<Flat> {
     let on_spiral = |(row, col): (usize, usize)| {

@@ -1,18 +1,15 @@
 //! The judge's problems, as whole processes that read and write files.
 
 use std::fmt::Write;
-use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
 
-use crate::timing::{fewest_program, heading, race, run_process, this_program};
+use crate::process::Folder;
+use crate::timing::{ROW, heading, race, row};
 
 pub fn run(_: &Path) {
-    heading(
-        "The judge's problems, whole process",
-        &["Work", "Baseline, ms", "fewest", "Ratio", "Goal"],
-    );
+    heading("The judge's problems, whole process", &ROW);
     compare("dslr", "10,000 random pairs", &dslr_pairs(), "40×");
     let mut rng = Rng::with_seed(6);
     let mut grid = String::from("1000 1000\n");
@@ -38,20 +35,11 @@ pub fn dslr_pairs() -> String {
 }
 
 fn compare(problem: &str, work: &str, text: &str, goal: &str) {
-    let folder = tempfile::tempdir().unwrap();
-    let [input, theirs, ours] = ["input", "theirs", "ours"].map(|name| folder.path().join(name));
-    fs::write(&input, text).unwrap();
-    let mut baseline =
-        || run_process(&this_program(), &["baseline", problem], Some(&input), &theirs);
-    let mut fewest = || {
-        run_process(&fewest_program(), &["judge", problem, "--threads", "1"], Some(&input), &ours)
-    };
-    baseline();
-    fewest();
-    assert!(fs::read(&theirs).unwrap() == fs::read(&ours).unwrap(), "judge {problem} differs");
-    let [theirs, ours] = race([&mut baseline, &mut fewest]).map(|seconds| seconds * 1e3);
-    println!(
-        "| `judge {problem}`, {work} | {theirs:.1} | {ours:.1} | {:.1}× | {goal} |",
-        theirs / ours
-    );
+    let folder = Folder::new();
+    folder.write("input", text);
+    let times = race([&mut || folder.run(&format!("baseline {problem}"), "theirs"), &mut || {
+        folder.run(&format!("fewest judge {problem} --threads 1"), "ours")
+    }]);
+    assert!(folder.read("theirs") == folder.read("ours"), "judge {problem} differs");
+    row(&format!("`judge {problem}`, {work}"), times, goal);
 }

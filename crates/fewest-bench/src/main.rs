@@ -6,8 +6,11 @@
 mod baseline;
 mod fields;
 mod judge;
+mod large;
 mod maps;
+mod process;
 mod routes;
+mod rules;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -15,13 +18,18 @@ use std::process::ExitCode;
 
 type Suite = fn(&Path);
 
-const SUITES: [(&str, Suite); 6] = [
+const SUITES: [(&str, Suite); 11] = [
     ("four", fields::four_moves),
     ("octile", fields::octile),
     ("prices", fields::prices),
     ("judge", judge::run),
     ("scenarios", routes::scenarios),
     ("robots", routes::prices_and_robots),
+    ("floor", fields::floor),
+    ("rules", rules::run),
+    ("tables", large::tables),
+    ("disk", large::disk),
+    ("hosts", large::hosts),
 ];
 
 fn main() -> ExitCode {

@@ -9,7 +9,7 @@ use fewest_formats::map::{Map, Options};
 
 use crate::baseline::routes::{self as textbook, AStar};
 use crate::maps::{Flat, moving_ai};
-use crate::timing::{consume, heading, race, summarise};
+use crate::timing::{ROW, consume, heading, race, row, summarise};
 
 /// The baselines answer an evenly spaced sample of this many queries, and their time is scaled.
 const SAMPLE: usize = 150;
@@ -102,18 +102,7 @@ pub fn scenarios(data: &Path) {
 }
 
 pub fn prices_and_robots(data: &Path) {
-    heading(
-        "A priced route, and a robot's cost to go",
-        &["Work", "Baseline, ms", "fewest", "Ratio", "Goal"],
-    );
-    let row = |work: &str, [theirs, ours]: [f64; 2], goal: &str| {
-        println!(
-            "| {work} | {:.1} | {:.1} | {:.1}× | {goal} |",
-            theirs * 1e3,
-            ours * 1e3,
-            theirs / ours
-        );
-    };
+    heading("A priced route, and a robot's cost to go", &ROW);
     let map = Flat::random_prices(1000);
     let ours = || {
         map.prices()

@@ -1,8 +1,6 @@
 //! Timing rivals side by side, and printing the tables.
 
 use std::hint::black_box;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 /// The median seconds of each rival. They take turns, so that a noisy moment slows them all.
@@ -40,28 +38,11 @@ pub fn summarise(ratios: &[f64], goal: &str) {
     println!("\nGeometric mean {mean:.1}×, least {least:.1}×. Goal: {goal}.");
 }
 
-/// This program, to run a baseline as a process of its own.
-pub fn this_program() -> PathBuf {
-    std::env::current_exe().expect("the path of this program")
+/// Prints a row of two times in seconds, their ratio and its goal.
+pub fn row(work: &str, [theirs, ours]: [f64; 2], goal: &str) {
+    let ratio = theirs / ours;
+    let digits = if ratio < 3.0 { 2 } else { 1 };
+    println!("| {work} | {:.1} | {:.1} | {ratio:.digits$}× | {goal} |", theirs * 1e3, ours * 1e3);
 }
 
-pub fn fewest_program() -> PathBuf {
-    let path = this_program().with_file_name(format!("fewest{}", std::env::consts::EXE_SUFFIX));
-    assert!(path.exists(), "{} is missing; run `cargo build --release` first", path.display());
-    path
-}
-
-/// Runs a program to its end, with standard input and output in files.
-pub fn run_process(program: &Path, arguments: &[&str], input: Option<&Path>, output: &Path) {
-    let stdin =
-        input.map_or(Stdio::null(), |path| std::fs::File::open(path).expect("the input").into());
-    // Truncating a file can wait for the disk; removing it does not.
-    let _ = std::fs::remove_file(output);
-    let stdout = std::fs::File::create(output).expect("a file for the output");
-    let status = Command::new(program).args(arguments).stdin(stdin).stdout(stdout).status();
-    assert!(
-        status.expect("the program starts").success(),
-        "{} {arguments:?} failed",
-        program.display()
-    );
-}
+pub const ROW: [&str; 5] = ["Work", "Baseline, ms", "fewest", "Ratio", "Goal"];

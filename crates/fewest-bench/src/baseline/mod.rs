@@ -2,6 +2,7 @@
 
 pub mod fields;
 mod judge;
+mod puzzles;
 pub mod routes;
 
 use std::process::ExitCode;
@@ -11,6 +12,10 @@ pub fn run_process(words: &[String]) -> ExitCode {
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["dslr"] => judge::dslr(),
         ["distance"] => judge::distance(),
+        ["pancake"] => println!("{}", puzzles::pancakes(10)),
+        ["pocket-cube"] => println!("{}", puzzles::pocket_cube()),
+        ["hanoi"] => println!("{}", puzzles::hanoi(12)),
+        ["sliding-tiles"] => println!("{}", puzzles::sliding_tiles(2, 5)),
         _ => return ExitCode::from(2),
     }
     ExitCode::SUCCESS

@@ -28,7 +28,8 @@ fn lines(text: &str) -> Vec<&str> {
 /// Returns the number of commands, and a report on each that printed something else.
 fn run_page(page: &Path) -> (usize, Vec<String>) {
     let (scratch, text) = (Scratch::new(), fs::read_to_string(page).unwrap());
-    let path = format!("{}:{}", program().parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path =
+        format!("{}:{}", program().parent().unwrap().display(), std::env::var("PATH").unwrap());
     let (mut commands, mut reports) = (0, Vec::new());
     for block in text.split("\n```").skip(1).step_by(2) {
         let (info, body) = block.split_once('\n').unwrap();
@@ -37,7 +38,11 @@ fn run_page(page: &Path) -> (usize, Vec<String>) {
         }
         for step in format!("\n{body}").split("\n$ ").skip(1).filter(|_| info == "console") {
             let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
-            let output = Command::new("sh").args(["-c", command]).env("PATH", &path).current_dir(scratch.path("")).output();
+            let output = Command::new("sh")
+                .args(["-c", command])
+                .env("PATH", &path)
+                .current_dir(scratch.path(""))
+                .output();
             let Ended { out, err, .. } = output.unwrap().into();
             if !matches(&lines(expected), &lines(&format!("{out}{err}"))) {
                 reports.push(format!("{}: $ {command}\n{out}{err}", page.display()));

@@ -10,10 +10,18 @@ fn the_table_knows_the_heading() {
     scratch.out("drive map --to 0,2 --stride 1 -o table.npy");
     let bytes = scratch.read("table.npy");
     assert!(String::from_utf8_lossy(&bytes).contains("(1, 3, 4"));
-    let costs: Vec<i32> = bytes[bytes.len() - 48..].as_chunks().0.iter().map(|&cost| i32::from_le_bytes(cost)).collect();
+    let costs: Vec<i32> = bytes[bytes.len() - 48..]
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&cost| i32::from_le_bytes(cost))
+        .collect();
     assert_eq!(costs, [3, 2, 3, 4, 2, 1, 2, 3, 0, 0, 0, 0]);
     for (heading, cost) in ["N", "east", "s", "W"].into_iter().zip(costs) {
-        assert_eq!(scratch.json(&format!("drive map --from 0,0,{heading} --stride 1"))["cost"], cost);
+        assert_eq!(
+            scratch.json(&format!("drive map --from 0,0,{heading} --stride 1"))["cost"],
+            cost
+        );
     }
 }
 
@@ -29,7 +37,8 @@ fn a_plan_gives_its_commands_and_poses() {
 #[test]
 fn strides_and_the_three_costs_add_up() {
     let scratch = Scratch::with_map("S......./#######G");
-    let cost = |options: &str| scratch.json(&format!("drive map {options}"))["cost"].as_f64().unwrap();
+    let cost =
+        |options: &str| scratch.json(&format!("drive map {options}"))["cost"].as_f64().unwrap();
     assert_eq!(cost(""), 5.0);
     assert_eq!(cost("--stride any"), 3.0);
     assert_eq!(cost("--stride 4 --go-cost 100 --cell-cost 0.25 --turn-cost 10"), 312.0);

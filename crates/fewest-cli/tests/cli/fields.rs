@@ -66,7 +66,9 @@ fn every_vector_level_prints_the_same_bytes() {
     let mut rng = fastrand::Rng::with_seed(1);
     let rows: Vec<String> = (0..131).map(|_| (0..77).map(|_| rng.digit(10)).collect()).collect();
     let scratch = Scratch::with_map(&format!("S{}", &rows.join("/")[1..]));
-    for options in ["", "--moves 8 --costs", "--moves octile", "--moves octile --costs --cut-corners both"] {
+    for options in
+        ["", "--moves 8 --costs", "--moves octile", "--moves octile --costs --cut-corners both"]
+    {
         let [scalar, others @ ..] = ["scalar", "avx2", "avx512", "neon"].map(|level| {
             let mut command = scratch.command(&format!("field map --verify {options}"));
             let output = command.env("FEWEST_SIMD", level).output().unwrap();

@@ -8,8 +8,10 @@ use crate::support::{Ended, Running, SPACES, Scratch, wait_until};
 /// Lists free ports in the file `hosts`. They lie below those that the system hands out itself.
 pub fn list_hosts(scratch: &Scratch, count: usize) {
     static TAKEN: AtomicU16 = AtomicU16::new(0);
-    let port = || 12_000 + (std::process::id() % 60) as u16 * 300 + TAKEN.fetch_add(1, Relaxed) % 300;
-    let free = std::iter::repeat_with(|| format!("127.0.0.1:{}", port())).filter(|host| TcpListener::bind(host).is_ok());
+    let port =
+        || 12_000 + (std::process::id() % 60) as u16 * 300 + TAKEN.fetch_add(1, Relaxed) % 300;
+    let free = std::iter::repeat_with(|| format!("127.0.0.1:{}", port()))
+        .filter(|host| TcpListener::bind(host).is_ok());
     scratch.write("hosts", free.take(count).collect::<Vec<_>>().join("\n"));
 }
 
@@ -46,7 +48,9 @@ fn one_to_four_processes_give_what_one_does() {
 fn processes_with_other_parameters_refuse_each_other() {
     let scratch = Scratch::new();
     list_hosts(&scratch, 2);
-    let both = [0, 1].map(|rank| start(&scratch, &format!("explore examples/pancake.few --set n={}", 6 + rank), rank));
+    let both = [0, 1].map(|rank| {
+        start(&scratch, &format!("explore examples/pancake.few --set n={}", 6 + rank), rank)
+    });
     both.into_iter().for_each(|one| drop(one.wait().with_status(2).telling(&["n=6", "n=7"])));
 }
 
@@ -66,10 +70,18 @@ fn a_lost_or_frozen_peer_stops_the_others_and_a_restart_goes_on() {
     let line = "explore examples/pancake.few --set n=10 --json";
     let expected = scratch.out(line);
     let line = format!("{line} --work-dir work --peer-timeout 3s");
-    for (signal, cause, bytes) in [("KILL", "lost", rng.u64(1000..300_000)), ("STOP", "rank 1", rng.u64(1_500_000..2_000_000))] {
+    for (signal, cause, bytes) in [
+        ("KILL", "lost", rng.u64(1000..300_000)),
+        ("STOP", "rank 1", rng.u64(1_500_000..2_000_000)),
+    ] {
         list_hosts(&scratch, 3);
         let [first, mut victim, last] = [0, 1, 2].map(|rank| start(&scratch, &line, rank));
-        wait_until(|| scratch.path("work/rank-1/fewest.states").metadata().is_ok_and(|file| file.len() > bytes));
+        wait_until(|| {
+            scratch
+                .path("work/rank-1/fewest.states")
+                .metadata()
+                .is_ok_and(|file| file.len() > bytes)
+        });
         victim.signal(signal);
         let ends = [first, last].map(|other| other.wait().with_status(3));
         assert!(ends.iter().any(|ended| ended.err.contains(cause)), "{ends:?}");

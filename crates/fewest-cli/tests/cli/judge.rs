@@ -36,12 +36,23 @@ fn bad_input_is_refused_with_its_place() {
 #[test]
 fn dslr_rules_agree_with_the_judge() {
     let mut rng = Rng::with_seed(3);
-    let pairs: String = (0..500).map(|_| format!("{} {}\n", rng.u32(0..10_000), rng.u32(0..10_000))).collect();
+    let pairs: String =
+        (0..500).map(|_| format!("{} {}\n", rng.u32(0..10_000), rng.u32(0..10_000))).collect();
     let (scratch, words) = (Scratch::with_map(&pairs), judge("dslr", &format!("500\n{pairs}")));
     // A limit keeps the batch off the move table, which the judge uses too.
     for options in ["", "--max-cost 99"] {
-        let answers = scratch.run(&format!("solve examples/dslr.few --queries map --json {options}")).json_lines();
-        let word = |answer: &serde_json::Value| answer["plan"].as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect::<String>() + "\n";
+        let answers = scratch
+            .run(&format!("solve examples/dslr.few --queries map --json {options}"))
+            .json_lines();
+        let word = |answer: &serde_json::Value| {
+            answer["plan"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|name| name.as_str().unwrap())
+                .collect::<String>()
+                + "\n"
+        };
         assert_eq!(answers.iter().map(word).collect::<String>(), words);
     }
 }
@@ -51,13 +62,22 @@ fn robot_rules_agree_with_the_judge() {
     let (mut rng, scratch) = (Rng::with_seed(4), Scratch::new());
     for _ in 0..40 {
         let (rows, cols) = (rng.usize(1..24), rng.usize(1..24));
-        let mut floor: Vec<Vec<u8>> = (0..rows).map(|_| (0..cols).map(|_| u8::from(rng.u8(0..10) < 3)).collect()).collect();
-        let [from, to] = [(); 2].map(|()| [rng.usize(0..rows), rng.usize(0..cols), rng.usize(0..4)]);
+        let mut floor: Vec<Vec<u8>> =
+            (0..rows).map(|_| (0..cols).map(|_| u8::from(rng.u8(0..10) < 3)).collect()).collect();
+        let [from, to] =
+            [(); 2].map(|()| [rng.usize(0..rows), rng.usize(0..cols), rng.usize(0..4)]);
         (floor[from[0]][from[1]], floor[to[0]][to[1]]) = (0, 0);
         let cells: String = floor.concat().iter().map(|cell| format!("{cell} ")).collect();
-        let pose = |[row, col, heading]: [usize; 3]| format!("{} {} {}", row + 1, col + 1, [4, 1, 3, 2][heading]);
+        let pose = |[row, col, heading]: [usize; 3]| {
+            format!("{} {} {}", row + 1, col + 1, [4, 1, 3, 2][heading])
+        };
         scratch.write("input", format!("{rows} {cols}\n{cells}\n{}\n{}\n", pose(from), pose(to)));
-        let line = format!("solve examples/robot.few --set floor={} --set from={} --set to={}", json!(floor), json!(from), json!(to));
+        let line = format!(
+            "solve examples/robot.few --set floor={} --set from={} --set to={}",
+            json!(floor),
+            json!(from),
+            json!(to)
+        );
         let cost = scratch.json(&line)["cost"].as_i64().unwrap_or(-1);
         assert_eq!(scratch.out("judge robot input"), format!("{cost}\n"));
     }

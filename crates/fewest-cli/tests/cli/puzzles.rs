@@ -7,7 +7,10 @@ use crate::support::{SPACES, Scratch};
 #[test]
 fn solve_gives_the_plan_and_its_ends() {
     let expected = json!({"status": "found", "cost": 2, "plan": ["L", "L"], "start": {"n": 1234}, "end": {"n": 3412}, "ways": "2"});
-    assert_eq!(Scratch::new().json("solve examples/dslr.few --from 1234 --to n=3412 --count"), expected);
+    assert_eq!(
+        Scratch::new().json("solve examples/dslr.few --from 1234 --to n=3412 --count"),
+        expected
+    );
 }
 
 #[test]
@@ -23,8 +26,9 @@ fn explore_gives_the_counts_and_the_farthest() {
 fn engines_and_threads_print_the_same_bytes() {
     let scratch = Scratch::with_spaces();
     for space in &SPACES[2..] {
-        let [first, others @ ..] = ["--engine interpreter", "--engine compiled --threads 1", "--threads 3"]
-            .map(|options| scratch.out(&format!("explore {space} --list {options}")));
+        let [first, others @ ..] =
+            ["--engine interpreter", "--engine compiled --threads 1", "--threads 3"]
+                .map(|options| scratch.out(&format!("explore {space} --list {options}")));
         assert!(others.iter().all(|other| *other == first) && !first.is_empty(), "{space}");
     }
 }
@@ -33,22 +37,36 @@ fn engines_and_threads_print_the_same_bytes() {
 fn a_limit_is_never_no_solution() {
     let scratch = Scratch::new();
     let puzzle = "examples/sliding-tiles.few --set height=4 --set width=4 --from [2,1,3,4,5,6,7,8,9,10,11,12,13,14,15,0]";
-    for (limit, reason) in [("--max-cost 5", "max-cost"), ("--max-states 1000", "max-states"), ("--time 50ms", "time"), ("--memory 2M", "memory")] {
+    for (limit, reason) in [
+        ("--max-cost 5", "max-cost"),
+        ("--max-states 1000", "max-states"),
+        ("--time 50ms", "time"),
+        ("--memory 2M", "memory"),
+    ] {
         for (command, proved) in [("solve", "lower_bound"), ("explore", "counts")] {
-            let stopped = scratch.run(&format!("{command} {puzzle} {limit} --json")).with_status(3).json();
-            assert_eq!((&stopped["status"], &stopped["reason"]), (&json!("stopped"), &json!(reason)));
+            let stopped =
+                scratch.run(&format!("{command} {puzzle} {limit} --json")).with_status(3).json();
+            assert_eq!(
+                (&stopped["status"], &stopped["reason"]),
+                (&json!("stopped"), &json!(reason))
+            );
             assert!(!stopped[proved].is_null());
         }
     }
-    scratch.run("solve examples/sliding-tiles.few --set width=2 --from [2,1,3,4,5,0]").with_status(1);
+    scratch
+        .run("solve examples/sliding-tiles.few --set width=2 --from [2,1,3,4,5,0]")
+        .with_status(1);
 }
 
 #[cfg(unix)]
 #[test]
 fn an_interrupt_keeps_what_is_proved() {
     let scratch = Scratch::new();
-    let mut running = scratch.start("explore examples/pancake.few --set n=12 --json --work-dir work");
-    crate::support::wait_until(|| scratch.path("work/fewest.states").metadata().is_ok_and(|file| file.len() > 10_000));
+    let mut running =
+        scratch.start("explore examples/pancake.few --set n=12 --json --work-dir work");
+    crate::support::wait_until(|| {
+        scratch.path("work/fewest.states").metadata().is_ok_and(|file| file.len() > 10_000)
+    });
     running.signal("INT");
     let stopped = running.wait().with_status(3).json();
     assert_eq!(stopped["reason"], "interrupted");
@@ -58,7 +76,18 @@ fn an_interrupt_keeps_what_is_proved() {
 #[test]
 fn every_command_s_help_opens_with_an_example() {
     let scratch = Scratch::new();
-    for command in ["", "field", "route", "drive", "solve", "explore", "table", "judge", "check", "completions"] {
+    for command in [
+        "",
+        "field",
+        "route",
+        "drive",
+        "solve",
+        "explore",
+        "table",
+        "judge",
+        "check",
+        "completions",
+    ] {
         assert!(scratch.out(&format!("{command} --help")).starts_with("Example: "), "{command}");
     }
     assert!(scratch.out("completions bash").contains("--cut-corners"));

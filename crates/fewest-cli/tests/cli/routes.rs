@@ -13,7 +13,10 @@ fn route(map: &str, options: &str) -> Value {
 #[test]
 fn a_clear_route_keeps_to_the_straight_line() {
     let path = json!([[1, 0], [1, 1], [1, 2], [1, 3], [1, 4]]);
-    assert_eq!(route("...../S...G/.....", "--moves 8"), json!({"status": "found", "cost": 4, "path": path}));
+    assert_eq!(
+        route("...../S...G/.....", "--moves 8"),
+        json!({"status": "found", "cost": 4, "path": path})
+    );
 }
 
 #[test]
@@ -40,13 +43,21 @@ fn a_route_costs_what_the_field_says() {
 
 #[test]
 fn the_corner_rule_is_the_same_everywhere() {
-    let rules = [("no", Some(2.0), None), ("one", Some(SQRT_2), None), ("both", Some(SQRT_2), Some(SQRT_2))];
+    let rules = [
+        ("no", Some(2.0), None),
+        ("one", Some(SQRT_2), None),
+        ("both", Some(SQRT_2), Some(SQRT_2)),
+    ];
     for (rule, past_one, between_two) in rules {
         for (map, expected) in [("S#/.G", past_one), ("S#/#G", between_two)] {
-            let (scratch, options) = (Scratch::with_map(map), format!("--moves octile --cut-corners {rule}"));
+            let (scratch, options) =
+                (Scratch::with_map(map), format!("--moves octile --cut-corners {rule}"));
             assert_eq!(scratch.json(&format!("route map {options}"))["cost"].as_f64(), expected);
             let field = scratch.out(&format!("field map {options}"));
-            assert_eq!(field.split_whitespace().last().unwrap().parse(), Ok(expected.unwrap_or(-1.0)));
+            assert_eq!(
+                field.split_whitespace().last().unwrap().parse(),
+                Ok(expected.unwrap_or(-1.0))
+            );
         }
     }
 }
@@ -69,15 +80,23 @@ fn a_batch_is_the_same_on_any_number_of_threads() {
     let rows: Vec<String> = (0..60).map(|_| (0..60).map(&mut cell).collect()).collect();
     let scratch = Scratch::with_map(&rows.join("/"));
     let mut place = || format!("{} {}", rng.usize(0..60), 7 * rng.usize(0..9));
-    scratch.write("queries", (0..600).map(|_| format!("{} {}\n", place(), place())).collect::<String>());
-    let [one, three] = [1, 3].map(|threads| scratch.out(&format!("route map --queries queries --moves octile --paths --threads {threads}")));
+    scratch.write(
+        "queries",
+        (0..600).map(|_| format!("{} {}\n", place(), place())).collect::<String>(),
+    );
+    let [one, three] = [1, 3].map(|threads| {
+        scratch
+            .out(&format!("route map --queries queries --moves octile --paths --threads {threads}"))
+    });
     assert!(one == three && one.lines().count() == 600);
 }
 
 #[test]
 fn a_scenario_is_compared_and_must_fit_its_map() {
     let scratch = Scratch::with_map(".../.#.");
-    let scenario = |size, length| scratch.write("a.scen", format!("version 1\n0\tm.map\t{size}\t0\t1\t2\t1\t{length}\n"));
+    let scenario = |size, length| {
+        scratch.write("a.scen", format!("version 1\n0\tm.map\t{size}\t0\t1\t2\t1\t{length}\n"))
+    };
     scenario("3\t2", 4);
     scratch.run("route map --queries a.scen").with_status(0).telling(&["1 of 1 answers agree"]);
     scenario("3\t2", 3);
@@ -93,7 +112,10 @@ fn ros_maps_take_and_give_metres() {
     scratch.refuses("route room.yaml --from 0,0 --to 1,1", &["room.pgm"]);
     scratch.write("room.pgm", "P2 3 2 255\n254 254 254\n254 0 254\n");
     let found = scratch.json("route room.yaml --from -0.9m,-0.9m --to 0.2m,-0.6m");
-    assert_eq!((&found["cost"], &found["metres"], &found["path"][0]), (&json!(4), &json!(2.0), &json!([1, 0])));
+    assert_eq!(
+        (&found["cost"], &found["metres"], &found["path"][0]),
+        (&json!(4), &json!(2.0), &json!([1, 0]))
+    );
     scratch.refuses("route room.yaml --from 9m,0m --to 0,0", &["--from", "outside"]);
     scratch.refuses("route room.yaml --from x=0,y=0 --to 0,0", &["--from"]);
 }

@@ -13,7 +13,8 @@ fn data(name: &str) -> PathBuf {
 
 fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     let all = fs::read_dir(data(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let found: Vec<_> = all.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
+    let found: Vec<_> =
+        all.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
     assert!(!found.is_empty());
     found
 }
@@ -38,9 +39,14 @@ fn cases(name: &str, scratch: &Scratch) -> Vec<(String, Value)> {
 fn the_judge_s_files_pass() {
     for problem in ["dslr", "robot", "distance"] {
         for input in files(&format!("judge/{problem}"), "in") {
-            let ended = Ended::from(Scratch::new().command(&format!("judge {problem}")).arg(&input).output().unwrap());
+            let ended = Ended::from(
+                Scratch::new().command(&format!("judge {problem}")).arg(&input).output().unwrap(),
+            );
             let expected = fs::read_to_string(input.with_extension("out")).unwrap();
-            assert!(ended.with_status(0).out.split_whitespace().eq(expected.split_whitespace()), "{input:?}");
+            assert!(
+                ended.with_status(0).out.split_whitespace().eq(expected.split_whitespace()),
+                "{input:?}"
+            );
         }
     }
 }
@@ -51,19 +57,36 @@ fn routes_and_fields_have_the_published_lengths() {
     let (scratch, scenarios) = (Scratch::new(), files("movingai", "scen"));
     for map in files("movingai", "map") {
         let stem = map.file_stem().unwrap().to_str().unwrap();
-        let scenario = scenarios.iter().find(|path| path.file_name().unwrap().to_str().unwrap().starts_with(stem)).unwrap();
-        let run = |line: &str| Ended::from(scratch.command(line).arg(&map).output().unwrap()).with_status(0);
+        let scenario = scenarios
+            .iter()
+            .find(|path| path.file_name().unwrap().to_str().unwrap().starts_with(stem))
+            .unwrap();
+        let run = |line: &str| {
+            Ended::from(scratch.command(line).arg(&map).output().unwrap()).with_status(0)
+        };
         let text = fs::read_to_string(scenario).unwrap();
-        let queries: Vec<Vec<&str>> = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>()).filter(|words| words.len() == 9).collect();
+        let queries: Vec<Vec<&str>> = text
+            .lines()
+            .map(|line| line.split_whitespace().collect::<Vec<_>>())
+            .filter(|words| words.len() == 9)
+            .collect();
         scratch.write("queries.scen", &text);
-        let routes = run("route --queries queries.scen").telling(&[&format!("{0} of {0} answers agree", queries.len())]);
+        let routes = run("route --queries queries.scen")
+            .telling(&[&format!("{0} of {0} answers agree", queries.len())]);
 
-        for (query, cost) in queries.iter().zip(routes.out.lines()).rev().step_by(queries.len() / 3) {
+        for (query, cost) in queries.iter().zip(routes.out.lines()).rev().step_by(queries.len() / 3)
+        {
             let [col, row, length] = [6, 7, 8].map(|place| query[place].parse::<f64>().unwrap());
-            let field = run(&format!("field --moves octile --verify --from x={},y={}", query[4], query[5])).out;
-            let value = field.lines().nth(row as usize).unwrap().split(' ').nth(col as usize).unwrap();
+            let field =
+                run(&format!("field --moves octile --verify --from x={},y={}", query[4], query[5]))
+                    .out;
+            let value =
+                field.lines().nth(row as usize).unwrap().split(' ').nth(col as usize).unwrap();
             let [value, cost] = [value, cost].map(|number| number.parse::<f64>().unwrap());
-            assert!((value.max(0.0) - length).abs() < 0.0051 && (value - cost).abs() < 1e-6, "{query:?}");
+            assert!(
+                (value.max(0.0) - length).abs() < 0.0051 && (value - cost).abs() < 1e-6,
+                "{query:?}"
+            );
         }
     }
 }
@@ -75,7 +98,10 @@ fn both_engines_give_the_listed_plans() {
     for (rules, case) in cases("rules/solve.jsonl", &scratch) {
         for engine in ["interpreter", "compiled"] {
             let answer = scratch.json(&format!("solve {rules} --engine {engine}"));
-            assert!(["status", "cost", "plan"].iter().all(|&key| answer[key] == case[key]), "{case}: {answer}");
+            assert!(
+                ["status", "cost", "plan"].iter().all(|&key| answer[key] == case[key]),
+                "{case}: {answer}"
+            );
         }
     }
 }
@@ -85,14 +111,22 @@ fn both_engines_give_the_listed_plans() {
 #[ignore = "needs ../shared"]
 fn every_mode_gives_the_published_counts() {
     let scratch = Scratch::new();
-    let is_small = |(_, case): &(String, Value)| case["counts"].as_array().unwrap().iter().filter_map(Value::as_u64).sum::<u64>() <= 40_000_000;
+    let is_small = |(_, case): &(String, Value)| {
+        case["counts"].as_array().unwrap().iter().filter_map(Value::as_u64).sum::<u64>()
+            <= 40_000_000
+    };
     for (rules, case) in cases("rules/explore.jsonl", &scratch).into_iter().filter(is_small) {
         let line = format!("explore {rules} --json");
         let in_memory = scratch.out(&line);
         assert_eq!(serde_json::from_str::<Value>(&in_memory).unwrap()["counts"], case["counts"]);
         assert_eq!(scratch.out(&format!("{line} --work-dir alone --memory 2M")), in_memory);
         assert_eq!(crate::hosts::together(&scratch, &line, 3), in_memory);
-        assert_eq!(crate::hosts::together(&scratch, &format!("{line} --work-dir shares --memory 64M"), 2), in_memory);
-        ["alone", "shares"].into_iter().for_each(|folder| fs::remove_dir_all(scratch.path(folder)).unwrap());
+        assert_eq!(
+            crate::hosts::together(&scratch, &format!("{line} --work-dir shares --memory 64M"), 2),
+            in_memory
+        );
+        ["alone", "shares"]
+            .into_iter()
+            .for_each(|folder| fs::remove_dir_all(scratch.path(folder)).unwrap());
     }
 }

@@ -8,9 +8,15 @@ use crate::support::{SPACES, Scratch, copy_folder, root};
 fn answers_as_a_search_does(scratch: &Scratch, rules: &str, goal: &str, table: &str) {
     let states = scratch.run(&format!("explore {rules} --list --json")).json_lines();
     let sample = states.iter().rev().step_by(states.len().div_ceil(25));
-    scratch.write("queries", sample.map(|line| format!("{}\n", json!({"from": line["state"]}))).collect::<String>());
+    scratch.write(
+        "queries",
+        sample.map(|line| format!("{}\n", json!({"from": line["state"]}))).collect::<String>(),
+    );
     let solve = format!("solve {rules} {goal} --queries queries");
-    let stored = scratch.run(&format!("{solve} --table {table} --stats")).with_status(0).telling(&["engine: table"]);
+    let stored = scratch
+        .run(&format!("{solve} --table {table} --stats"))
+        .with_status(0)
+        .telling(&["engine: table"]);
     assert_eq!(stored.out, scratch.out(&solve), "{rules}");
 }
 
@@ -40,8 +46,11 @@ fn the_pocket_cube_takes_two_bits_a_state() {
 fn what_a_table_lacks_is_searched_for() {
     let (scratch, rules) = (Scratch::new(), "examples/sliding-tiles.few --set width=2");
     scratch.out(&format!("table {rules} -o table"));
-    for ends in ["--from [2,1,3,4,5,0]", "--from [2,1,3,4,5,0] --to [2,1,3,4,0,5]", "--to [1,2,3,4,0,5]"] {
-        let [stored, searched] = ["--table table", ""].map(|table| scratch.run(&format!("solve {rules} {ends} {table}")));
+    for ends in
+        ["--from [2,1,3,4,5,0]", "--from [2,1,3,4,5,0] --to [2,1,3,4,0,5]", "--to [1,2,3,4,0,5]"]
+    {
+        let [stored, searched] = ["--table table", ""]
+            .map(|table| scratch.run(&format!("solve {rules} {ends} {table}")));
         assert_eq!((stored.status, stored.out), (searched.status, searched.out));
     }
 }
@@ -56,9 +65,14 @@ fn a_damaged_or_foreign_table_is_refused_by_name() {
     for trial in 0..40 {
         let mut bytes = scratch.read("six");
         let place = if trial < 2 { 0 } else { rng.usize(0..bytes.len()) };
-        if trial % 2 == 0 { bytes.truncate(place) } else { bytes[place] ^= 1 << rng.u8(0..8) }
+        if trial % 2 == 0 {
+            bytes.truncate(place)
+        } else {
+            bytes[place] ^= 1 << rng.u8(0..8)
+        }
         scratch.write("broken", bytes);
-        scratch.refuses("solve examples/pancake.few --set n=6 --table broken", &["broken", "damaged"]);
+        scratch
+            .refuses("solve examples/pancake.few --set n=6 --table broken", &["broken", "damaged"]);
     }
 }
 
@@ -71,6 +85,9 @@ fn version_1_files_still_open() {
         answers_as_a_search_does(&scratch, &format!("{name}.few"), "", &format!("{name}.table"));
     }
     let before = scratch.read("checkpoint/fewest.states");
-    assert_eq!(scratch.out("explore digits.few --work-dir checkpoint"), scratch.out("explore digits.few"));
+    assert_eq!(
+        scratch.out("explore digits.few --work-dir checkpoint"),
+        scratch.out("explore digits.few")
+    );
     assert!(scratch.read("checkpoint/fewest.states").starts_with(&before));
 }

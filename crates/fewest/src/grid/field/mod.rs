@@ -116,13 +116,18 @@ impl Field {
             .or_else(|| self.tree().towards_source[self.part.index(from)])
     }
 
+    /// The cell that [`direction`](Self::direction) leads to, in the same time.
+    pub fn next(&self, cell: Cell) -> Option<Cell> {
+        Some(self.direction(cell)?.from(cell))
+    }
+
     /// A best way in the direction of travel, both ends included: from the nearest source to
     /// `cell`, or from `cell` to the nearest target. `None` if the cell is unreached.
     /// The time is that of [`nearest`](Self::nearest), plus the length.
     pub fn path(&self, cell: Cell) -> Option<Vec<Cell>> {
         self.get(cell)?;
-        let next = |&at: &Cell| Some(self.direction(at)?.from(at));
-        let mut path: Vec<Cell> = std::iter::successors(Some(cell), next).collect();
+
+        let mut path: Vec<Cell> = std::iter::successors(Some(cell), |&at| self.next(at)).collect();
         if !self.question.backward {
             path.reverse();
         }

@@ -1,0 +1,80 @@
+//! Whole processes, run in a scratch folder that holds the example rules.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+pub struct Folder(tempfile::TempDir);
+
+/// A process that writes to files in the folder.
+pub struct Running(Child, PathBuf);
+
+impl Folder {
+    pub fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
+        for entry in
+            fs::read_dir(examples).unwrap().flatten().filter(|entry| entry.path().is_file())
+        {
+            fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
+        }
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Starts `fewest …` or `baseline …`, which reads the file `input` if there is one.
+    pub fn start(&self, line: &str, output: &str) -> Running {
+        let (this, mut words) =
+            (std::env::current_exe().unwrap(), line.split_whitespace().peekable());
+        let program = match words.next_if_eq(&"fewest") {
+            Some(name) => this.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX)),
+            None => this,
+        };
+        // Truncating a file can wait for the disk; removing it does not.
+        let create = |path: &Path| {
+            let _ = fs::remove_file(path);
+            File::create(path).unwrap()
+        };
+        let (input, errors) = (
+            File::open(self.path("input")).map_or(Stdio::null(), Stdio::from),
+            self.path(&format!("{output}.err")),
+        );
+        let mut command = Command::new(program);
+        command
+            .args(words)
+            .current_dir(self.0.path())
+            .stdin(input)
+            .stdout(create(&self.path(output)))
+            .stderr(create(&errors));
+        Running(command.spawn().expect("`cargo build --release` has built `fewest`"), errors)
+    }
+
+    pub fn run(&self, line: &str, output: &str) {
+        self.start(line, output).wait();
+    }
+}
+
+impl Running {
+    pub fn id(&self) -> u32 {
+        self.0.id()
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_some()
+    }
+
+    pub fn wait(mut self) {
+        assert!(self.0.wait().unwrap().success(), "{}", fs::read_to_string(&self.1).unwrap());
+    }
+}

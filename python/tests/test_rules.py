@@ -1,0 +1,61 @@
+"""Rules files."""
+
+import pickle
+
+import fewest
+import numpy as np
+import pytest
+
+
+def pancakes(n):
+    return fewest.Rules.load("examples/pancake.few", n=n)
+
+
+def test_explore_counts_and_lists():
+    found = pickle.loads(pickle.dumps(pancakes(5))).explore()
+    assert (found.counts, found.states, found.diameter) == ([1, 4, 12, 35, 48, 20], 120, 5)
+    assert [state for distance, state in pancakes(5).states() if distance == 5][
+        :10
+    ] == found.farthest
+    assert "<svg" in found._repr_svg_()
+
+
+@pytest.mark.parametrize(
+    "start", [[2, 1, 0], (2, 1, 0), np.array([2, 1, 0]), {"stack": range(2, -1, -1)}]
+)
+def test_a_start_takes_many_forms(start):
+    found = pancakes(3).solve(start, count=True)
+    assert (found.plan, found.ways, found.end) == (["flip 3"], 1, {"stack": [0, 1, 2]})
+
+
+def test_no_way_is_none_and_a_limit_is_stopped():
+    assert fewest.Rules.load("examples/a-to-b.few", a=4, b=42).solve() is None
+    with pytest.raises(fewest.Stopped) as caught:
+        fewest.Rules.load("examples/hanoi.few").solve(max_cost=5)
+    stopped = pickle.loads(pickle.dumps(caught.value))
+    assert (stopped.reason, stopped.lower_bound) == ("max-cost", 6)
+    with pytest.raises(fewest.Stopped) as caught:
+        pancakes(9).explore(max_cost=2)
+    assert caught.value.counts == [1, 8, 56]
+
+
+def test_tables_batches_and_work_folders(tmp_path):
+    rules, rng = pancakes(7), np.random.default_rng(0)
+    assert rules.table(tmp_path / "table") == 5040
+    queries = [(rng.permutation(7), None) for _ in range(20)]
+    expected = [rules.solve(start) for start, _ in queries]
+    assert (
+        rules.solve_all(queries) == rules.solve_all(queries, table=tmp_path / "table") == expected
+    )
+    assert rules.explore(work_dir=tmp_path / "work", memory="1M") == rules.explore()
+
+
+def test_faults_raise_value_error():
+    with pytest.raises(ValueError, match="rules:2"):
+        fewest.Rules.parse("state n: 0..9\nmove up { m += 1 }")
+    with pytest.raises(ValueError, match="zero"):
+        fewest.Rules.parse("state n: 0..9\nmove up { n = 1 / n }").explore()
+    with pytest.raises(ValueError, match="parameter"):
+        fewest.Rules.load("examples/pancake.few", m=3)
+    with pytest.raises(ValueError, match="permutation"):
+        pancakes(3).solve([0, 0, 1])

@@ -47,6 +47,10 @@ def race(calls: list[Callable[[], Any]]) -> list[float]:
     return [statistics.median(own) * 1e3 for own in times]
 
 
+def print_row(work: str, theirs: float, ours: float, goal: str) -> None:
+    print(f"| {work} | {theirs:.3g} | {ours:.3g} | {theirs / ours:.1f}× | {goal} |")
+
+
 def with_tcod(prices: Array, moves: Moves) -> Rival:
     # It has whole numbers only, so √2 becomes 99/70.
     straight, diagonal = {4: (1, None), 8: (1, 1), "octile": (70, 99)}[moves]
@@ -117,9 +121,7 @@ def compare_fields(name: str, prices: Array, moves: Moves, goal: str) -> None:
         )
     own, *times = race([ours, *(rival.call for rival in peers.values())])
     best, peer = min(zip(times, peers, strict=True))
-    print(
-        f"| Field, {name} | {moves} | {peer} | {best:.3g} | {own:.3g} | {best / own:.1f}× | {goal} |"
-    )
+    print_row(f"Field, {name} | {moves} | {peer}", best, own, goal)
 
 
 def compare_routes(name: str, prices: Array, moves: Moves) -> None:
@@ -138,9 +140,7 @@ def compare_routes(name: str, prices: Array, moves: Moves) -> None:
     if route is None or route.cost != weights[tuple(theirs()[1:].T)].sum():
         raise SystemExit(f"the routes on {name} differ")
     own, best = race([ours, theirs])
-    print(
-        f"| Route, {name} | {moves} | pyastar2d | {best:.3g} | {own:.3g} | {best / own:.1f}× | 5× |"
-    )
+    print_row(f"Route, {name} | {moves} | pyastar2d", best, own, "5×")
 
 
 def main() -> None:

@@ -31,7 +31,8 @@ class Drive:
         self._draw(path)
 
     def __repr__(self) -> str:
-        return f"<fewest.Drive of cost {self.cost} from {self.poses[0]}: {_arguments.shortened(self.plan)}>"
+        plan = _arguments.shortened(self.plan)
+        return f"<fewest.Drive of cost {self.cost} from {self.poses[0]}: {plan}>"
 
     def _repr_png_(self) -> bytes:
         return self._draw(None)

@@ -81,8 +81,9 @@ class Field:
         return (np.array if copy else np.asarray)(self.distances, dtype)
 
     def __repr__(self) -> str:
-        (rows, cols), reached = self.grid.shape, self.reached
-        return f"<fewest.Field of {rows}×{cols} cells: {reached} reached, max {self.max} at {self.farthest}>"
+        rows, cols = self.grid.shape
+        summary = f"{self.reached} reached, max {self.max} at {self.farthest}"
+        return f"<fewest.Field of {rows}×{cols} cells: {summary}>"
 
     def _repr_png_(self) -> bytes:
         return self._field.draw(None)

@@ -159,7 +159,8 @@ def as_grid(grid: GridLike, costs: bool | None, wall: Wall, radius: Radius) -> G
         return Grid(grid, costs=bool(costs), wall=wall, radius=radius)
     if wall is not None or radius is not None or costs not in (None, grid._costs):
         raise ValueError(
-            "this Grid is already prepared\nhelp: give `costs`, `wall` and `radius` to `Grid` or `Grid.load`"
+            "this Grid is already prepared\n"
+            "help: give `costs`, `wall` and `radius` to `Grid` or `Grid.load`"
         )
     return grid
 
@@ -188,13 +189,13 @@ def _values(cells: ArrayLike, costs: bool, wall: Wall) -> NDArray[Any]:
     if kind == "b":
         values, kind = values.view(np.uint8), "u"
     values = np.require(
-        values, f"f{4 if size <= 4 else 8}" if kind == "f" else f"{kind}{size}", "CA"
+        values, f"f{4 if size <= 4 else 8}" if kind == "f" else f"{kind}{size}", ["C", "A"]
     )
     # A plain array has no mask, and asking `numpy.ma` would import it.
     blocked = (
         None
         if type(cells) is np.ndarray or not np.ma.is_masked(cells)
-        else np.ma.getmaskarray(cells)
+        else np.ma.getmaskarray(np.ma.asarray(cells))
     )
     if wall is not None:
         walls = _wall_values(wall)
@@ -204,8 +205,8 @@ def _values(cells: ArrayLike, costs: bool, wall: Wall) -> NDArray[Any]:
             values = ((values >= 0) & np.isfinite(values)).view(np.uint8)
         elif len(zeros := np.argwhere((values == 0) & ~blocked)):
             raise ValueError(
-                f"cell {zeros[0][0]},{zeros[0][1]} has price 0 and is not a wall, and a price must be "
-                "above 0\nhelp: add 0 to `wall`, or leave out `costs`"
+                f"cell {zeros[0][0]},{zeros[0][1]} has price 0 and is not a wall, "
+                "and a price must be above 0\nhelp: add 0 to `wall`, or leave out `costs`"
             )
     return (
         values

@@ -29,7 +29,8 @@ class Route:
         self.grid._map.draw(self.path, [], path)
 
     def __repr__(self) -> str:
-        return f"<fewest.Route of cost {self.cost}: {len(self.path)} cells from {self.path[0]} to {self.path[-1]}>"
+        ends = f"from {self.path[0]} to {self.path[-1]}"
+        return f"<fewest.Route of cost {self.cost}: {len(self.path)} cells {ends}>"
 
     def _repr_png_(self) -> bytes:
         return self.grid._map.draw(self.path, [], None)

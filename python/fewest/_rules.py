@@ -221,7 +221,8 @@ class Rules:
         return self._rules.table(path, (_state(start), _state(to)), bounds)
 
     def __repr__(self) -> str:
-        return f"<fewest.Rules {self._parts[1]!r}: {self._rules.move_count()} moves on {', '.join(self.variables)}>"
+        moves, variables = self._rules.move_count(), ", ".join(self.variables)
+        return f"<fewest.Rules {self._parts[1]!r}: {moves} moves on {variables}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rules, self._parts

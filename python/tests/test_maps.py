@@ -182,7 +182,7 @@ def test_results_describe_and_draw_themselves(tmp_path):
         (lambda: fewest.field([[0, 1]], (0, 0)), "wall"),
         (lambda: fewest.field([[1, 1]], (1, 0)), "outside"),
         (lambda: fewest.field([[1, 1]], (-1, 0)), "-1"),
-        (lambda: fewest.field([[1, 1]], (2**70, 0)), "row"),
+        (lambda: fewest.field([[1, 1]], (2**70, 0)), "not a cell"),
         (lambda: fewest.field([[1, 1]], []), "source"),
         (lambda: fewest.field([[1, 1], [1]], (0, 0)), "differ"),
         (lambda: fewest.field(np.ones((0, 3)), (0, 0)), "no cells"),

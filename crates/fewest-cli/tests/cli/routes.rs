@@ -38,7 +38,7 @@ fn a_route_costs_what_the_field_says() {
     let cost = scratch.json("route map --costs --moves octile")["cost"].as_f64().unwrap();
     let field = scratch.out("field map --costs --moves octile");
     assert!((cost - field.split_whitespace().last().unwrap().parse::<f64>().unwrap()).abs() < 1e-9);
-    assert!((cost - 4.0 * SQRT_2).abs() < 1e-9, "{cost}");
+    assert!((cost - (4.0 + SQRT_2)).abs() < 1e-9, "{cost}");
 }
 
 #[test]

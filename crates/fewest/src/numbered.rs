@@ -1,8 +1,8 @@
 //! Two-ended search over numbered states, with the moves in arrays.
 //!
-//! It gives the plan of `search::two_ended`, without hashing and almost without branches: a
-//! layer's neighbours are copied out in blocks, then sifted by advancing the queue's tail only
-//! for the new ones.
+//! It gives the plan of `search::two_ended`, without hashing and almost without branches. A layer
+//! takes three short loops: its neighbours are copied out, then stamped, and then the new ones are
+//! kept. In one loop, each stamp would wait for the queue's tail, which waits for the stamp before.
 
 use std::ops::Range;
 
@@ -44,7 +44,7 @@ pub(crate) struct Graph {
 
 impl Graph {
     /// There are fewer states than this, and fewer edges.
-    pub(crate) const MAX_SIZE: usize = 1 << 31;
+    pub(crate) const MAX_SIZE: usize = 1 << 30;
 
     /// State `n` leads to `targets[ends[n]..ends[n + 1]]`; an edge's number is its place there.
     pub(crate) fn new(ends: Vec<u32>, targets: Vec<u32>) -> Self {
@@ -72,75 +72,87 @@ impl Graph {
     }
 }
 
-/// Marks in [`Meeting::marks`].
-const FORWARD: u8 = 1;
-const BACKWARD: u8 = 2;
-const WANTED: u8 = 4;
-
 /// One end's states, layer after layer.
 struct Side {
     queue: Vec<u32>,
     /// Layer `d` is `queue[bounds[d]..bounds[d + 1]]`.
     bounds: Vec<usize>,
+    /// Each edge that is tried has the next stamp. Layer `d` has `stamps[d]..stamps[d + 1]`.
+    stamps: Vec<u32>,
 }
 
 impl Side {
-    fn begin(&mut self, state: u32) {
+    fn begin(&mut self, state: u32, stamp: u32) {
         self.queue[0] = state;
         self.bounds.clear();
         self.bounds.extend([0, 1]);
+        self.stamps.clear();
+        self.stamps.extend([stamp, stamp + 1]);
     }
 
     fn depth(&self) -> usize {
         self.bounds.len() - 2
     }
 
-    fn layer(&self, depth: usize) -> &[u32] {
-        &self.queue[self.bounds[depth]..self.bounds[depth + 1]]
-    }
-
     fn last(&self) -> &[u32] {
-        self.layer(self.depth())
+        &self.queue[self.bounds[self.depth()]..self.bounds[self.depth() + 1]]
     }
 
-    fn all(&self) -> &[u32] {
-        &self.queue[..self.bounds[self.bounds.len() - 1]]
+    fn stamps(&self, depth: usize) -> Range<u32> {
+        self.stamps[depth]..self.stamps[depth + 1]
     }
 
-    /// Adds a layer of the `candidates` that lack `mark`; returns all the marks they had.
-    fn extend(&mut self, candidates: &[u32], marks: &mut [u8], mark: u8) -> u8 {
-        let (mut tail, mut met) = (self.all().len(), 0);
-        let queue = &mut self.queue[..];
-        for &state in candidates {
-            let old = marks[state as usize];
-            marks[state as usize] = old | mark;
+    /// Adds a layer of the new `candidates`, unless one has a stamp of the `other` side.
+    fn extend(
+        &mut self,
+        candidates: &[u32],
+        stamps: &mut [u32],
+        is_new: &mut [bool],
+        other: Range<u32>,
+    ) -> bool {
+        let (first, is_new) = (self.stamps[self.depth() + 1], &mut is_new[..candidates.len()]);
+        for (place, (&state, is_new)) in candidates.iter().zip(&mut *is_new).enumerate() {
+            let (old, stamp) = (stamps[state as usize], first + place as u32);
+            if old.wrapping_sub(other.start) < other.end - other.start {
+                return false;
+            }
+            (stamps[state as usize], *is_new) = (old.min(stamp), stamp < old);
+        }
+        let (mut tail, queue) = (self.bounds[self.depth() + 1], &mut self.queue[..]);
+        for (&state, &is_new) in candidates.iter().zip(&*is_new) {
             queue[tail] = state;
-            tail += usize::from(old & mark == 0);
-            met |= old;
+            tail += usize::from(is_new);
         }
         self.bounds.push(tail);
-        met
+        self.stamps.push(first + candidates.len() as u32);
+        true
     }
 }
 
 /// The working memory of queries on one [`Graph`].
 pub(crate) struct Meeting {
-    marks: Vec<u8>,
+    /// When each state was first reached. A query's stamps are below those of all before it, so
+    /// nothing is cleared between queries.
+    stamps: Vec<u32>,
+    lowest_stamp: u32,
     forward: Side,
     backward: Side,
     candidates: Vec<u32>,
+    is_new: Vec<bool>,
     edges: Vec<u32>,
 }
 
 impl Meeting {
     pub(crate) fn new(graph: &Graph) -> Self {
-        let slots = graph.forward.ends.len();
-        let side = || Side { queue: vec![0; slots], bounds: Vec::new() };
+        let (slots, edges) = (graph.forward.ends.len(), graph.forward.neighbours.len());
+        let side = || Side { queue: vec![0; slots], bounds: Vec::new(), stamps: Vec::new() };
         Self {
-            marks: vec![0; slots],
+            stamps: vec![0; slots],
+            lowest_stamp: 0,
             forward: side(),
             backward: side(),
-            candidates: vec![0; graph.forward.neighbours.len()],
+            candidates: vec![0; edges],
+            is_new: vec![false; edges],
             edges: Vec::new(),
         }
     }
@@ -148,71 +160,79 @@ impl Meeting {
     /// The edges of the first shortest way from `start` to `goal`.
     pub(crate) fn edges(&mut self, graph: &Graph, start: u32, goal: u32) -> Option<&[u32]> {
         self.edges.clear();
-        self.forward.begin(start);
-        self.backward.begin(goal);
-        self.marks[start as usize] |= FORWARD;
-        self.marks[goal as usize] |= BACKWARD;
-        let met = start == goal || self.meet(graph);
-        if met {
-            self.trace(graph);
+        if start == goal {
+            return Some(&self.edges);
         }
-        let reached = self.forward.all().len() + self.backward.all().len();
-        if reached * 64 > self.marks.len() {
-            self.marks.fill(0);
-        } else {
-            for &state in self.forward.all().iter().chain(self.backward.all()) {
-                self.marks[state as usize] = 0;
-            }
+        let span = self.candidates.len() as u32;
+        if self.lowest_stamp < 2 * span {
+            self.stamps.fill(u32::MAX);
+            self.lowest_stamp = u32::MAX;
         }
-        met.then_some(&self.edges)
+        for (side, state) in [(&mut self.backward, goal), (&mut self.forward, start)] {
+            self.lowest_stamp -= span;
+            side.begin(state, self.lowest_stamp);
+            self.stamps[state as usize] = self.lowest_stamp;
+        }
+        self.meet(graph).then(|| self.trace(graph))
     }
 
+    /// Whether an edge comes to join the last layers of the two sides.
     fn meet(&mut self, graph: &Graph) -> bool {
         loop {
-            let (side, adjacency, mark) = if self.forward.last().len() <= self.backward.last().len()
-            {
-                (&mut self.forward, &graph.forward, FORWARD)
-            } else {
-                (&mut self.backward, &graph.backward, BACKWARD)
-            };
+            let (side, other, adjacency) =
+                if self.forward.last().len() <= self.backward.last().len() {
+                    (&mut self.forward, &self.backward, &graph.forward)
+                } else {
+                    (&mut self.backward, &self.forward, &graph.backward)
+                };
             if side.last().is_empty() {
                 return false;
             }
             let candidates = adjacency.gather(side.last(), &mut self.candidates);
-            if side.extend(candidates, &mut self.marks, mark) & !mark != 0 {
+            if !side.extend(
+                candidates,
+                &mut self.stamps,
+                &mut self.is_new,
+                other.stamps(other.depth()),
+            ) {
                 return true;
             }
         }
     }
 
-    fn trace(&mut self, graph: &Graph) {
-        let Self { marks, forward, backward, edges, .. } = self;
+    fn trace(&mut self, graph: &Graph) -> &[u32] {
+        let Self { stamps, forward, backward, edges, .. } = self;
         let (ahead, behind) = (&graph.forward, &graph.backward);
-        let met = forward.last().iter().find(|&&state| marks[state as usize] & BACKWARD != 0);
-        let met = *met.expect("the sides have met");
-        // A state's parent is the first in the layer before it that leads to it.
-        let mut state = met;
-        for layer in (0..forward.depth()).rev().map(|depth| forward.layer(depth)) {
-            let parent = layer[first_among(layer, &behind.neighbours[behind.edges(state)], marks)];
-            let out = ahead.edges(parent);
-            edges.push((out.start + first_among(&ahead.neighbours[out], &[state], marks)) as u32);
+        let stamp = |state: u32| stamps[state as usize];
+        let first_edge = |state: u32, to: &Range<u32>| {
+            let leads_there = |&edge: &usize| {
+                stamp(ahead.neighbours[edge]).wrapping_sub(to.start) < to.end - to.start
+            };
+            ahead.edges(state).find(leads_there).map(|edge| edge as u32)
+        };
+        let joined = "neighbouring layers are joined by an edge";
+        let beyond = backward.stamps(backward.depth());
+        let (mut state, mut edge) = forward
+            .last()
+            .iter()
+            .find_map(|&state| Some((state, first_edge(state, &beyond)?)))
+            .expect(joined);
+
+        // Of the states that lead to one, its parent is the first that was reached.
+        for _ in 0..forward.depth() {
+            let parents = behind.neighbours[behind.edges(state)].iter();
+            let parent = parents.fold(u64::MAX, |first, &parent| {
+                first.min(u64::from(stamp(parent)) << 32 | u64::from(parent))
+            }) as u32;
+            edges.push(first_edge(parent, &(stamp(state)..stamp(state) + 1)).expect(joined));
             state = parent;
         }
         edges.reverse();
-        state = met;
-        for layer in (0..backward.depth()).rev().map(|depth| backward.layer(depth)) {
-            let out = ahead.edges(state);
-            let edge = out.start + first_among(&ahead.neighbours[out], layer, marks);
-            edges.push(edge as u32);
-            state = ahead.neighbours[edge];
+        edges.push(edge);
+        for depth in (0..backward.depth()).rev() {
+            edge = first_edge(graph.target(edge), &backward.stamps(depth)).expect(joined);
+            edges.push(edge);
         }
+        edges
     }
-}
-
-/// The place of the first of `states` that is one of `wanted`. There must be one.
-fn first_among(states: &[u32], wanted: &[u32], marks: &mut [u8]) -> usize {
-    wanted.iter().for_each(|&state| marks[state as usize] |= WANTED);
-    let place = states.iter().position(|&state| marks[state as usize] & WANTED != 0);
-    wanted.iter().for_each(|&state| marks[state as usize] &= !WANTED);
-    place.expect("neighbouring layers are joined by an edge")
 }

@@ -74,7 +74,11 @@ fn routes_and_fields_have_the_published_lengths() {
         let routes = run("route --queries queries.scen")
             .telling(&[&format!("{0} of {0} answers agree", queries.len())]);
 
-        for (query, cost) in queries.iter().zip(routes.out.lines()).skip(queries.len() / 4).step_by(queries.len() / 3)
+        for (query, cost) in queries
+            .iter()
+            .zip(routes.out.lines())
+            .skip(queries.len() / 4)
+            .step_by(queries.len() / 3)
         {
             let [col, row, length] = [6, 7, 8].map(|place| query[place].parse::<f64>().unwrap());
             let field =

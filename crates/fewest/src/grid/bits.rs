@@ -34,23 +34,14 @@ impl Bits {
         cells: &[T],
         is_free: impl Fn(T) -> bool,
     ) -> Result<Self, StopReason> {
-        let mut bits = Self::walls(rows, cols)?;
-        for row in 0..rows {
-            for col in (0..cols).step_by(64) {
-                let mut flags = [0; 64];
-                let rest = &cells[row * cols + col..];
-                // Reading on into the next row keeps the loop's length fixed.
-                let mut flag = |from: &[T]| {
-                    flags.iter_mut().zip(from).for_each(|(to, &cell)| *to = is_free(cell).into());
-                };
-                match rest.first_chunk::<64>() {
-                    Some(whole) => flag(whole),
-                    None => flag(rest),
-                }
-                bits.set_word((row, col), nonzero_bits(&flags));
+        // Reading on into the next row keeps the loop's length fixed.
+        Self::from_words(rows, cols, |(row, col)| {
+            let rest = &cells[row * cols + col..];
+            match rest.first_chunk::<64>() {
+                Some(whole) => nonzero_bits(&std::array::from_fn(|at| is_free(whole[at]).into())),
+                None => rest.iter().rfold(0, |word, &cell| word << 1 | u64::from(is_free(cell))),
             }
-        }
-        Ok(bits)
+        })
     }
 
     /// Builds a map from the 64 cells that start at each given cell.
@@ -61,9 +52,14 @@ impl Bits {
     ) -> Result<Self, StopReason> {
         let mut bits = Self::walls(rows, cols)?;
         for row in 0..rows {
-            for col in (0..cols).step_by(64) {
-                bits.set_word((row, col), word_at((row, col)));
+            let (place, count) = (bits.place((row, 0)), cols.div_ceil(64));
+            let words = &mut bits.words[place / 64..][..=count];
+            let (shift, mut carry) = (place % 64, u64::from_le(words[0]));
+            for (number, out) in words[..count].iter_mut().enumerate() {
+                let word = word_at((row, 64 * number)) & low_bits(cols - 64 * number);
+                (*out, carry) = ((carry | word << shift).to_le(), word >> 1 >> (63 - shift));
             }
+            words[count] = carry.to_le();
         }
         Ok(bits)
     }
@@ -112,6 +108,22 @@ impl Bits {
         let [low, high] =
             [0, 1].map(|next| u128::from(u64::from_le(self.words[place / 64 + next])));
         ((high << 64 | low) >> (place % 64)) as u64
+    }
+
+    /// The 16×16 cells from `corner`, a row to a word. What is off the map is a wall.
+    #[inline(always)]
+    pub(crate) fn square(&self, corner: Cell, square: &mut [u16; 16]) {
+        let (on_map, first) = (low_bits(self.cols - corner.1) as u32, self.place(corner));
+        let (bytes, width): (&[u8], _) = (bytemuck::cast_slice(&self.words), self.width());
+        // Rows below the map are read from the wall under it.
+        let last = self.place((self.rows, corner.1));
+        assert!(last / 8 + 4 <= bytes.len());
+        for (row, free) in square.iter_mut().enumerate() {
+            let place = last.min(first + row * width);
+            // SAFETY: `place` is at most `last`, which was just checked.
+            let window = unsafe { bytes.as_ptr().add(place / 8).cast::<u32>().read_unaligned() };
+            *free = (u32::from_le(window) >> (place % 8) & on_map) as u16;
+        }
     }
 
     /// The places where a run of free cells starts, or a run of walls does.

@@ -26,6 +26,7 @@ mod prices;
 mod regions;
 mod route;
 mod scale;
+mod spare;
 #[cfg(test)]
 mod testing;
 mod walk;

@@ -147,3 +147,10 @@ impl Steps {
         &Direction::ALL[..if self.has_diagonals() { 8 } else { 4 }]
     }
 }
+
+/// The straight and the diagonal steps between two cells on an empty map.
+#[inline(always)]
+pub(crate) fn open_steps(from: Cell, to: Cell, has_diagonals: bool) -> (u64, u64) {
+    let (down, across) = (from.0.abs_diff(to.0) as u64, from.1.abs_diff(to.1) as u64);
+    if has_diagonals { (down.abs_diff(across), down.min(across)) } else { (down + across, 0) }
+}

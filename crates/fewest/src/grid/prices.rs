@@ -90,6 +90,7 @@ macro_rules! whole_prices {
 
         #[expect(private_interfaces, reason = "see the trait")]
         impl sealed::Sealed for $whole {
+            #[inline]
             fn is_free(&self) -> bool {
                 *self > 0
             }
@@ -119,6 +120,7 @@ macro_rules! real_prices {
 
         #[expect(private_interfaces, reason = "see the trait")]
         impl sealed::Sealed for $real {
+            #[inline]
             fn is_free(&self) -> bool {
                 (*self > 0.0) & (*self < <$real>::INFINITY)
             }

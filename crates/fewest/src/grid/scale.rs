@@ -104,9 +104,9 @@ impl Key for u32 {
         let round = |value: f64| (value + ROUND) - ROUND;
         let (key, q, p) =
             (f64::from(self as i32), f64::from(Self::OCTILE.0), f64::from(Self::OCTILE.1));
-        // The least multiple of q that is at least key·p exceeds it by b.
-        let diagonals = round(key * (p / q) + (0.5 - 0.5 / q)) * q - key * p;
-        round((key - diagonals * p) * (1.0 / q)) + diagonals * SQRT_2
+        // The least multiple of q that is at least key·p exceeds it by b, and p² + 1 = 2q² gives a.
+        let multiple = round(key * (p / q) + (0.5 - 0.5 / q));
+        (key * (2.0 * q) - multiple * p) + (multiple * q - key * p) * SQRT_2
     }
 }
 

@@ -22,7 +22,7 @@ impl<S: Space<Move: Clone>> MoveTable<S> {
     ///
     /// # Errors
     /// [`Error::Invalid`] if a move does not cost 1, and [`Error::Stopped`] if one of `limits`
-    /// other than the cost is reached, or there are 2³¹ moves.
+    /// other than the cost is reached, or there are 2³⁰ moves.
     pub fn new(
         space: &S,
         roots: impl IntoIterator<Item = S::State>,

@@ -191,11 +191,11 @@ impl FieldBuilder {
             watch: self.watch.as_ref(),
         };
         let highest_seed = seeds.iter().map(|seed| seed.0.rank()).max().unwrap_or(0);
-        let (mut keys, engine) = flood.run(seeds)?;
+        let (mut keys, may_near_cap, engine) = flood.run(seeds)?;
         if cutoff.is_none()
             && self.goals.iter().all(|&goal| keys[goal as usize] == K::UNREACHED)
             && (late.iter().any(|&index| keys[index] == K::UNREACHED)
-                || was_cut_short(&flood, &keys, K::from_rank(highest_seed)))
+                || (may_near_cap && was_cut_short(&flood, &keys, K::from_rank(highest_seed))))
         {
             return Ok(None);
         }

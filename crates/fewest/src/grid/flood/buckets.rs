@@ -2,6 +2,9 @@
 //!
 //! A bucket is no wider than the cheapest step, so the cells in it cannot improve each other and
 //! need no order (Dinitz, 1978). Each cell's exits are worked out beforehand, from the bit rows.
+//!
+//! A corridor is followed to its end at once, without the queue. It can be entered from only two
+//! ends, so none of its cells is written more than twice.
 
 use super::{Flood, Seed};
 use crate::StopReason;
@@ -65,15 +68,27 @@ fn search<K: Key>(
         pulse.add(1)?;
         let mut ways = exits[from];
         while ways != 0 {
-            let way = ways.trailing_zeros() as usize;
+            let mut way = ways.trailing_zeros() as usize;
             ways &= ways - 1;
-            let to = from.wrapping_add(steps[way].0);
             // No step back can be of use, so the neighbour need not look.
-            exits[to] &= !(1 << (way ^ 2));
-            let new = key + price(from, to) * steps[way].1;
-            if new < keys[to] && new <= cap {
-                keys[to] = new;
-                queue.push(new, to as u32);
+            exits[from.wrapping_add(steps[way].0)] &= !(1 << (way ^ 2));
+            let (mut at, mut key) = (from, key);
+            loop {
+                let to = at.wrapping_add(steps[way].0);
+                key = key + price(at, to) * steps[way].1;
+                if !(key < keys[to] && key <= cap) {
+                    break;
+                }
+                keys[to] = key;
+                let onward = exits[to] & !(1 << (way ^ 2));
+                if !onward.is_power_of_two() {
+                    if onward != 0 {
+                        queue.push(key, to as u32);
+                    }
+                    break;
+                }
+                pulse.add(1)?;
+                (at, way) = (to, onward.trailing_zeros() as usize);
             }
         }
     }

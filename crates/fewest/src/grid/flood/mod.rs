@@ -3,6 +3,7 @@
 //! Tile sweeps go first. They count their work, and on a map that winds too much for them they
 //! hand what they have done to a queue: layers if every step costs 1, buckets otherwise.
 
+mod aim;
 mod buckets;
 mod layers;
 mod sheet;
@@ -55,6 +56,8 @@ impl Default for Tuning {
 pub(crate) struct Filled<K> {
     keys: Vec<K>,
     left: Vec<Seed<K>>,
+    /// Unless this is set, no key is within a step of the cap.
+    may_near_cap: bool,
 }
 
 type Swept<K> = Option<Result<Filled<K>, StopReason>>;
@@ -86,26 +89,28 @@ impl FloodKey for f64 {
 }
 
 impl<K: FloodKey> Flood<'_, K> {
-    /// Returns each cell's key, and names the kernels used.
+    /// Returns each cell's key, whether one may be within a step of the cap, and the kernels' names.
     pub(crate) fn run(
         &self,
         mut seeds: Vec<Seed<K>>,
-    ) -> Result<(Vec<K>, &'static str), StopReason> {
+    ) -> Result<(Vec<K>, bool, &'static str), StopReason> {
         seeds.retain(|&(key, _)| key <= self.cap);
         seeds.sort_unstable_by_key(|&(key, _)| key.rank());
         // Tiles on a strip would be mostly off the map.
         let is_strip = self.grid.rows().min(self.grid.cols()) < 8 && self.tuning.tiles.is_none();
         let swept = if is_strip { None } else { K::sweep(self, &seeds).transpose()? };
         let after_sweeps = usize::from(swept.is_some());
-        let Filled { mut keys, mut left } = match swept {
-            Some(Filled { keys, left }) if left.is_empty() => return Ok((keys, "tile sweeps")),
-            Some(Filled { keys, mut left }) => {
+        let (mut keys, mut left) = match swept {
+            Some(Filled { keys, left, may_near_cap }) if left.is_empty() => {
+                return Ok((keys, may_near_cap, "tile sweeps"));
+            }
+            Some(Filled { keys, mut left, .. }) => {
                 // The layer queue overwrites what it has not reached, so it must know every late seed.
                 let floor = left.iter().map(|seed| seed.0).fold(K::MAX, K::least);
                 left.extend(seeds.into_iter().filter(|seed| seed.0 >= floor));
-                Filled { keys, left }
+                (keys, left)
             }
-            None => Filled { keys: filled(self.grid.len(), K::UNREACHED)?, left: seeds },
+            None => (filled(self.grid.len(), K::UNREACHED)?, seeds),
         };
         left.sort_unstable_by_key(|&(key, _)| key.rank());
         for &(key, index) in &left {
@@ -113,10 +118,10 @@ impl<K: FloodKey> Flood<'_, K> {
         }
         if self.has_unit_steps() {
             layers::run(self, &mut keys, &left)?;
-            Ok((keys, ["layer queue", "tile sweeps, then layer queue"][after_sweeps]))
+            Ok((keys, true, ["layer queue", "tile sweeps, then layer queue"][after_sweeps]))
         } else {
             buckets::run(self, &mut keys, &left)?;
-            Ok((keys, ["bucket queue", "tile sweeps, then bucket queue"][after_sweeps]))
+            Ok((keys, true, ["bucket queue", "tile sweeps, then bucket queue"][after_sweeps]))
         }
     }
 }

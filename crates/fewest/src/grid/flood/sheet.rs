@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::aim::Aim;
 use super::{Filled, Flood, Seed};
 use crate::StopReason;
-use crate::grid::bits::low_bits;
 use crate::grid::prices::SLACK;
 use crate::grid::scale::Key;
-use crate::grid::{Cell, Grid};
+use crate::grid::{Cell, Grid, spare};
 use crate::memory::{filled, reserved};
 use crate::simd::{Lane, Vector};
 
@@ -65,24 +65,27 @@ impl Entry for f64 {
 #[repr(C, align(64))]
 pub(super) struct Tile<L> {
     pub(super) rows: [[L; SIDE]; SIDE],
-    /// The first and the last column, or something higher.
+    /// The first and the last column. While the tile waits, either copy of a cell may be lower.
     pub(super) sides: [[L; SIDE]; 2],
     pub(super) free: [u16; SIDE],
     pub(super) corner: Cell,
-    reached: usize,
+    /// Whether a neighbour has lowered the top or the bottom row since the last visit.
+    pub(super) has_new_rows: bool,
+    /// The least that it can cost from here to the cell that is aimed at.
+    estimate: u32,
+    reached: u32,
 }
 
 impl<L: Entry> Tile<L> {
-    #[inline(always)]
-    fn unreached(corner: Cell, free: [u16; SIDE]) -> Self {
-        Self {
-            rows: [[L::BLOCKED; SIDE]; SIDE],
-            sides: [[L::BLOCKED; SIDE]; 2],
-            free,
-            corner,
-            reached: 0,
-        }
-    }
+    const UNREACHED: Self = Self {
+        rows: [[L::BLOCKED; SIDE]; SIDE],
+        sides: [[L::BLOCKED; SIDE]; 2],
+        free: [0; SIDE],
+        corner: (0, 0),
+        has_new_rows: false,
+        estimate: 0,
+        reached: 0,
+    };
 
     /// How many cells have been reached since the last call.
     #[inline(always)]
@@ -90,9 +93,9 @@ impl<L: Entry> Tile<L> {
         // Four rows stand for all: this only steers the budget and the progress.
         let mut reached = 0;
         for row in [2, 5, 10, 13] {
-            reached += 4 * V::load(cpu, &self.rows[row]).below(blocked).count_ones() as usize;
+            reached += 4 * V::load(cpu, &self.rows[row]).below(blocked).count_ones();
         }
-        reached - std::mem::replace(&mut self.reached, reached)
+        (reached - std::mem::replace(&mut self.reached, reached)) as usize
     }
 }
 
@@ -108,17 +111,20 @@ const UNMADE: u32 = u32::MAX - 1;
 const BORDER: u32 = u32::MAX;
 const ASLEEP: u32 = u32::MAX;
 
-pub(super) struct Sheet<'a, L> {
+pub(super) struct Sheet<'a, L: Entry> {
     grid: &'a Grid,
     /// Row after row, with a border.
     places: Vec<Place>,
     across: usize,
+    /// Those past the `made` ones are left from an earlier flood.
     tiles: Vec<Tile<L>>,
+    made: usize,
+    aim: Option<Aim>,
     /// An order in the high half, and a place in the low.
     agenda: BinaryHeap<Reverse<u64>>,
-    /// Whether a tile was given a key in the upper part of the lanes' range.
+    /// Whether a tile was given a key that is at least `high`.
     has_high_keys: bool,
-    /// From a lower key than this, no way within a tile can fill the lanes.
+    /// From a lower key than this, no way within a tile can fill the lanes or near the cap.
     high: L,
 }
 
@@ -126,22 +132,35 @@ impl<'a, L: Entry> Sheet<'a, L> {
     pub(super) fn new<K: Key>(flood: &Flood<'a, K>, seeds: &[Seed<K>]) -> Result<Self, StopReason> {
         let (grid, longest) =
             (flood.grid, flood.scale.greatest_step.rank().saturating_mul((SIDE * SIDE) as u64 + 1));
-        let high = L::with_rank(L::BLOCKED.to_rank().saturating_sub(longest));
+        let high = L::with_rank(L::BLOCKED.to_rank().min(flood.cap.rank()).saturating_sub(longest));
         let [down, across] = [grid.rows(), grid.cols()].map(|len| (len - 1).div_ceil(PITCH).max(1));
         let mut places = filled((down + 2) * (across + 1), Place { slot: BORDER, order: ASLEEP })?;
         for row in places.chunks_mut(across + 1).skip(1).take(down) {
             row[..across].fill(Place { slot: UNMADE, order: ASLEEP });
         }
-        let (tiles, agenda) = (reserved(down * across)?, BinaryHeap::with_capacity(256));
-        let mut sheet =
-            Self { grid, places, across: across + 1, tiles, agenda, has_high_keys: false, high };
+        let spare = spare::take::<Vec<_>>().filter(|tiles| tiles.capacity() >= down * across);
+        let tiles = spare.map_or_else(|| reserved(down * across), Ok)?;
+        let (aim, agenda) =
+            (flood.aim().filter(|_| L::IGNORED_BITS == 0), BinaryHeap::with_capacity(256));
+        let mut sheet = Self {
+            grid,
+            places,
+            across: across + 1,
+            tiles,
+            made: 0,
+            aim,
+            agenda,
+            has_high_keys: false,
+            high,
+        };
         for &(key, index) in seeds {
             let (place, (row, col)) = sheet.locate(index);
             let slot = sheet.slot(place).expect("a cell has a tile");
             let (held, key) = (&mut sheet.tiles[slot].rows[row][col], L::with_rank(key.rank()));
             *held = if key < *held { key } else { *held };
             sheet.has_high_keys |= key >= high;
-            sheet.wake(place, key);
+            sheet.tiles[slot].has_new_rows = true;
+            sheet.wake(place, slot, key);
         }
         Ok(sheet)
     }
@@ -166,15 +185,19 @@ impl<'a, L: Entry> Sheet<'a, L> {
         match self.places[place].slot {
             BORDER => None,
             UNMADE => {
-                let (bits, slot) = (&*self.grid.bits, self.tiles.len());
-                let (top, left) = ((place / self.across - 1) * PITCH, place % self.across * PITCH);
-                let (on_map, first) = (low_bits(bits.cols - left), bits.place((top, left)));
-                let mut free = [0; SIDE];
-                for (row, free) in free.iter_mut().enumerate().take(bits.rows - top) {
-                    *free = (bits.window(first + row * bits.width()) & on_map) as u16;
+                let (bits, slot) = (&*self.grid.bits, self.made);
+                let (band, number) =
+                    (place as u32 / self.across as u32 - 1, place as u32 % self.across as u32);
+                let (top, left) = (band as usize * PITCH, number as usize * PITCH);
+                if slot == self.tiles.len() {
+                    self.tiles.push(Tile::UNREACHED);
                 }
-                self.tiles.push(Tile::unreached((top, left), free));
-                self.places[place].slot = slot as u32;
+                let tile = &mut self.tiles[slot];
+                (tile.rows, tile.sides) = ([[L::BLOCKED; SIDE]; SIDE], [[L::BLOCKED; SIDE]; 2]);
+                (tile.corner, tile.has_new_rows, tile.reached) = ((top, left), false, 0);
+                tile.estimate = self.aim.map_or(0, |aim| aim.estimate((top, left), PITCH));
+                bits.square((top, left), &mut tile.free);
+                (self.places[place].slot, self.made) = (slot as u32, slot + 1);
                 Some(slot)
             }
             slot => Some(slot as usize),
@@ -182,15 +205,16 @@ impl<'a, L: Entry> Sheet<'a, L> {
     }
 
     #[inline(always)]
-    fn wake(&mut self, place: usize, key: L) {
-        let order = (key.to_rank() >> L::IGNORED_BITS) as u32;
+    fn wake(&mut self, place: usize, slot: usize, key: L) {
+        let order = (key.to_rank() >> L::IGNORED_BITS) as u32 + self.tiles[slot].estimate;
         if order < self.places[place].order {
             self.places[place].order = order;
             self.agenda.push(Reverse(u64::from(order) << 32 | place as u64));
         }
     }
 
-    /// The tile whose turn it is, and a rank below which every key is final.
+    /// The tile whose turn it is, and a rank below which every key is final; if the sheet is aimed,
+    /// every key on a best way of less than that.
     #[inline(always)]
     pub(super) fn next(&mut self) -> Option<(u64, usize)> {
         loop {
@@ -232,25 +256,39 @@ impl<'a, L: Entry> Sheet<'a, L> {
             return;
         }
         edge.min(old).store(copy);
+        tile.has_new_rows |= side < 2;
         self.has_high_keys |= better & !edge.below(V::splat(cpu, self.high)) != 0;
-        if side >= 2 {
-            for (row, &key) in tile.rows.iter_mut().zip(&tile.sides[facing / PITCH]) {
-                row[facing] = if key < row[facing] { key } else { row[facing] };
-            }
-        }
-        self.wake(place, edge.select(better, blocked).least());
+        self.wake(place, slot, edge.select(better, blocked).least());
+    }
+
+    pub(super) fn is_aimed(&self) -> bool {
+        self.aim.is_some()
     }
 
     /// The keys row after row, and the cells from which a queue must go on. `floor` is where the
     /// sweeps gave up, if they did.
     #[inline(always)]
     pub(super) fn into_keys<K: Key>(
-        self,
+        mut self,
         flood: &Flood<K>,
         floor: Option<u64>,
     ) -> Result<Filled<K>, StopReason> {
+        for place in self.places.iter().filter(|place| place.order != ASLEEP) {
+            let Tile { rows, sides, .. } = &mut self.tiles[place.slot as usize];
+            for (col, side) in [0, PITCH].into_iter().zip(sides) {
+                rows.iter_mut()
+                    .zip(*side)
+                    .filter(|(row, key)| *key < row[col])
+                    .for_each(|(row, key)| row[col] = key);
+            }
+        }
         let beyond_cap = L::with_rank((flood.cap.rank() + 1).min(L::BLOCKED.to_rank()));
-        let (mut keys, mut left) = (self.export::<K>(beyond_cap, flood.backward)?, Vec::new());
+        let keys = if flood.backward {
+            self.export::<K, true>(beyond_cap)
+        } else {
+            self.export::<K, false>(beyond_cap)
+        };
+        let (mut keys, mut left) = (keys?, Vec::new());
         // A key within a step of the lanes' top may have neighbours that the lanes could not hold.
         let brink = L::BLOCKED.to_rank().saturating_sub(flood.scale.greatest_step.rank());
         if flood.cap.rank() >= L::BLOCKED.to_rank() && self.has_high_keys {
@@ -268,7 +306,9 @@ impl<'a, L: Entry> Sheet<'a, L> {
                 left.push((keys[index], index as u32));
             }
         }
-        Ok(Filled { keys, left })
+        let bytes = self.tiles.capacity() * size_of::<Tile<L>>();
+        spare::keep(self.tiles, bytes);
+        Ok(Filled { keys, left, may_near_cap: self.has_high_keys })
     }
 
     /// The free cells of the tiles that wait.
@@ -288,20 +328,26 @@ impl<'a, L: Entry> Sheet<'a, L> {
     }
 
     #[inline(always)]
-    fn export<K: Key>(&self, beyond_cap: L, walls_have_keys: bool) -> Result<Vec<K>, StopReason> {
+    fn export<K: Key, const WALLS_HAVE_KEYS: bool>(
+        &self,
+        beyond_cap: L,
+    ) -> Result<Vec<K>, StopReason> {
         let (rows, cols) = (self.grid.rows(), self.grid.cols());
         let mut keys = reserved(rows * cols + SLACK)?;
-        let (out, nothing) = (keys.spare_capacity_mut(), Tile::unreached((0, 0), [0; SIDE]));
+        let (out, nothing, mut tiles) = (keys.spare_capacity_mut(), Tile::UNREACHED, Vec::new());
         for (band, places) in self.places.chunks(self.across).skip(1).enumerate() {
-            // Tiles share their first row with the band above.
-            let (top, first) = (band * PITCH, usize::from(band > 0));
-            // The last tile runs over into the next row, so it goes before the one that starts it.
-            for (number, place) in places[..self.across - 1].iter().enumerate().rev() {
-                let tile = self.tiles.get(place.slot as usize).unwrap_or(&nothing);
-                for row in first..SIDE.min(rows.saturating_sub(top)) {
-                    let out = &mut out[(top + row) * cols + number * PITCH..][..SIDE];
+            tiles.clear();
+            let tile = |place: &Place| self.tiles.get(place.slot as usize).unwrap_or(&nothing);
+            tiles.extend(places[..self.across - 1].iter().map(tile));
+            // Tiles share their first row with the band above. The last runs over into the next
+            // row, which is written after it.
+            let top = band * PITCH;
+            for row in usize::from(band > 0)..SIDE.min(rows.saturating_sub(top)) {
+                let out = &mut out[(top + row) * cols..];
+                for (number, tile) in tiles.iter().enumerate() {
+                    let out = &mut out[number * PITCH..][..SIDE];
                     let (entries, free) =
-                        (tile.rows[row], if walls_have_keys { tile.free[row] } else { u16::MAX });
+                        (tile.rows[row], if WALLS_HAVE_KEYS { tile.free[row] } else { u16::MAX });
                     for lane in 0..SIDE {
                         let is_reached = (entries[lane] < beyond_cap) & (free & 1 << lane != 0);
                         out[lane].write(if is_reached {

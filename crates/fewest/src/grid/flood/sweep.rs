@@ -51,11 +51,13 @@ fn visit_tiles<K: Key, L: Entry, V: Vector<Lane = L>, const DIAGONALS: bool>(
     }
     let (mut budget, mut pulse) = (Budget::new::<K, L>(flood), flood.pulse());
     while let Some((floor, place)) = sheet.next() {
-        if floor > flood.cap.rank() || flood.goals.iter().any(|&goal| sheet.rank(goal) < floor) {
+        let all_final = if sheet.is_aimed() { 0 } else { floor };
+        if all_final > flood.cap.rank() || flood.goals.iter().any(|&goal| sheet.rank(goal) < floor)
+        {
             break;
         }
         if !budget.is_in_credit() {
-            return Ok(Some(floor));
+            return Ok(Some(all_final));
         }
         let tile = sheet.take(place);
         let weights = if is_unit && tile.free == [u16::MAX; SIDE] {
@@ -90,10 +92,10 @@ impl Budget {
             return Self { credit: tiles as i64, per_cell: 0, per_sweep: 0 };
         }
         let diagonals = i64::from(flood.steps.has_diagonals());
-        let per_cell = if flood.has_unit_steps() { 4 + 2 * diagonals } else { 12 + 4 * diagonals };
+        let per_cell = if flood.has_unit_steps() { 4 + 2 * diagonals } else { 12 + 6 * diagonals };
         let lanes_at_once =
             if flood.tuning.simd == Simd::Avx512 { 64 } else { 32 } / size_of::<L>();
-        let per_sweep = (32 + 16 * diagonals) * SIDE.div_ceil(lanes_at_once) as i64;
+        let per_sweep = (32 + 28 * diagonals) * SIDE.div_ceil(lanes_at_once) as i64;
         Self {
             credit: 100 * per_sweep + flood.grid.len() as i64 * per_cell / 100,
             per_cell,

@@ -64,9 +64,9 @@ impl<L: Entry, V: Vector<Lane = L>> Weights<V> {
         let straight = V::splat(cpu, L::with_rank(flood.scale.straight.rank()));
         for row in 0..SIDE {
             let step = if DIAGONALS { prices[row].mul(straight) } else { prices[row] };
-            self.rows[row] = step.select(free[row].into(), blocked);
+            let step = step.select(free[row].into(), blocked);
+            (self.rows[row], self.cols[row]) = (step, step);
         }
-        self.cols = self.rows;
         V::transpose(&mut self.cols);
         if !DIAGONALS {
             return;
@@ -120,49 +120,58 @@ impl<L: Entry, V: Vector<Lane = L>> Weights<V> {
         backward: bool,
         zero: V,
     ) -> usize {
-        let (mut keys, mut sweeps) = ([zero; SIDE], 1);
+        let (mut keys, mut sweeps) = ([zero; SIDE], 0);
         for (keys, row) in keys.iter_mut().zip(&tile.rows) {
             *keys = V::load(cpu, row);
         }
+        let has_new_rows = std::mem::take(&mut tile.has_new_rows);
         loop {
-            let changes =
-                sweep::<V, DIAGONALS>(&mut keys, &self.rows, &self.diagonals, backward, zero);
-            for (keys, row) in keys.iter().zip(&mut tile.rows) {
-                keys.store(row);
+            if sweeps > 0 || has_new_rows {
+                let changes =
+                    sweep::<V, DIAGONALS>(&mut keys, &self.rows, &self.diagonals, backward, zero);
+                for (keys, row) in keys.iter().zip(&mut tile.rows) {
+                    keys.store(row);
+                }
+                if sweeps > 0 && changes.is_zero() {
+                    return sweeps + 1;
+                }
+                sweeps += 1;
             }
-            if sweeps > 1 && changes.is_zero() {
+            V::transpose(&mut keys);
+            let mut changes = zero;
+            for (col, side) in [0, PITCH].into_iter().zip(&tile.sides) {
+                let lowest = keys[col].min(V::load(cpu, side));
+                (changes, keys[col]) = (changes.or_difference(lowest, keys[col]), lowest);
+            }
+            let changes =
+                sweep::<V, false>(&mut keys, &self.cols, &self.diagonals, backward, changes);
+            keys[0].store(&mut tile.sides[0]);
+            keys[PITCH].store(&mut tile.sides[1]);
+            sweeps += 1;
+            // Diagonal steps can zigzag, so with them one sweep down and up may leave work.
+            if !DIAGONALS && changes.is_zero() {
                 return sweeps;
             }
             V::transpose(&mut keys);
-            let changes = sweep::<V, false>(&mut keys, &self.cols, &self.diagonals, backward, zero);
-            keys[0].store(&mut tile.sides[0]);
-            keys[PITCH].store(&mut tile.sides[1]);
-            // Diagonal steps can zigzag, so with them one sweep down and up may leave work.
-            if !DIAGONALS && changes.is_zero() {
-                return sweeps + 1;
-            }
-            V::transpose(&mut keys);
-            sweeps += 2;
         }
     }
 }
 
-/// Sweeps down and up at once, since each is a chain that waits on itself. Returns zero if
-/// nothing changed.
+/// Sweeps down and up at once, since each is a chain that waits on itself. Adds the bits that
+/// change to `changes`.
 #[inline(always)]
 fn sweep<V: Vector, const DIAGONALS: bool>(
     keys: &mut [V; SIDE],
     straight: &[V; SIDE],
     diagonals: &[[V; 4]; SIDE],
     backward: bool,
-    zero: V,
+    mut changes: V,
 ) -> V {
     let (down, up) = if backward {
         (&straight[..15], &straight[1..])
     } else {
         (&straight[1..], &straight[..15])
     };
-    let mut changes = [zero; 2];
     each_step!(step, {
         let [from_left, from_right, ..] = diagonals[step];
         let new = lower::<V, DIAGONALS>(
@@ -172,16 +181,16 @@ fn sweep<V: Vector, const DIAGONALS: bool>(
             from_left,
             from_right,
         );
-        changes[0] = changes[0].or_difference(new, keys[step]);
+        changes = changes.or_difference(new, keys[step]);
         keys[step] = new;
 
         let row = SIDE - 1 - step;
         let [.., from_left, from_right] = diagonals[row + 1];
         let new = lower::<V, DIAGONALS>(keys[row], keys[row + 1], up[row], from_left, from_right);
-        changes[1] = changes[1].or_difference(new, keys[row]);
+        changes = changes.or_difference(new, keys[row]);
         keys[row] = new;
     });
-    changes[0].or_difference(changes[1], zero)
+    changes
 }
 
 #[inline(always)]

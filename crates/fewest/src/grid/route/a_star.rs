@@ -1,7 +1,7 @@
 //! A* for maps with prices. Its estimate is the way across an empty map at the least price.
 
-use super::frontier::{Frontier, Verdict, open_steps};
-use crate::grid::moves::Steps;
+use super::frontier::{Frontier, Verdict};
+use crate::grid::moves::{Steps, open_steps};
 use crate::grid::scale::{Key, Scale};
 use crate::grid::{Cell, Distance, Grid};
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::StopReason;
-use crate::grid::{Cell, Grid};
+use crate::grid::{Cell, Grid, spare};
 use crate::memory::zeroed;
 
 pub(super) enum Verdict {
@@ -32,9 +32,10 @@ pub(super) struct Frontier {
     stamp: u32,
     /// The estimated total in the high half, then what is left of it, then the cell.
     heap: BinaryHeap<Reverse<u128>>,
-    /// Cells whose total is that of the last one taken; they skip the heap.
+    /// Cells that tie with the last one taken and are no farther from the goal; they skip the heap.
     level: Vec<u32>,
     total: u64,
+    left: u32,
     pub(super) reached: usize,
     pub(super) scans: usize,
     budget: usize,
@@ -42,17 +43,10 @@ pub(super) struct Frontier {
 
 impl Frontier {
     pub(super) fn new(cells: usize) -> Result<Self, StopReason> {
+        let spare = spare::take::<(Vec<Node>, u32)>().filter(|(nodes, _)| nodes.len() >= cells);
+        let (nodes, stamp) = spare.map_or_else(|| zeroed(cells).map(|nodes| (nodes, 0)), Ok)?;
         let (heap, level) = Default::default();
-        Ok(Self {
-            nodes: zeroed(cells)?,
-            stamp: 0,
-            heap,
-            level,
-            total: 0,
-            reached: 0,
-            scans: 0,
-            budget: 0,
-        })
+        Ok(Self { nodes, stamp, heap, level, total: 0, left: 0, reached: 0, scans: 0, budget: 0 })
     }
 
     pub(super) fn restart(&mut self, budget: usize) {
@@ -87,8 +81,9 @@ impl Frontier {
         *node = Node { cost, parent, stamp: self.stamp };
         self.reached += 1;
         let (total, left) = estimate();
-        if total <= self.total {
+        if total <= self.total && left <= self.left {
             self.level.push(index as u32);
+            self.left = left;
         } else {
             self.heap
                 .push(Reverse(u128::from(total) << 64 | u128::from(left) << 32 | index as u128));
@@ -129,14 +124,14 @@ impl Frontier {
     #[inline(always)]
     fn pop_heap(&mut self) -> Option<u32> {
         let Reverse(entry) = self.heap.pop()?;
-        self.total = (entry >> 64) as u64;
+        (self.total, self.left) = ((entry >> 64) as u64, (entry >> 32) as u32);
         Some(entry as u32)
     }
 }
 
-/// The straight and the diagonal steps between two cells on an empty map.
-#[inline(always)]
-pub(super) fn open_steps(from: Cell, to: Cell, has_diagonals: bool) -> (u64, u64) {
-    let (down, across) = (from.0.abs_diff(to.0) as u64, from.1.abs_diff(to.1) as u64);
-    if has_diagonals { (down.abs_diff(across), down.min(across)) } else { (down + across, 0) }
+impl Drop for Frontier {
+    fn drop(&mut self) {
+        let bytes = size_of_val(&self.nodes[..]);
+        spare::keep((std::mem::take(&mut self.nodes), self.stamp), bytes);
+    }
 }

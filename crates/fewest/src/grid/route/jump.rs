@@ -5,10 +5,10 @@
 //! operations on 55 cells at once; columns are rows of the transposed map. With four moves, up and
 //! down take the diagonals' part.
 
-use super::frontier::{Frontier, Verdict, open_steps};
+use super::frontier::{Frontier, Verdict};
 use super::landmarks::Landmarks;
 use crate::grid::bits::Bits;
-use crate::grid::moves::Steps;
+use crate::grid::moves::{Steps, open_steps};
 use crate::grid::scale::Key;
 use crate::grid::{Cell, Corners, Grid, Moves};
 
@@ -186,7 +186,12 @@ impl Jumps<'_> {
                 self.landmarks.map_or(0, |all| all.bound(index, self.grid.index(self.goal)));
             let left = (straight * self.straight + diagonal * self.diagonal)
                 .max(u64::from(around) * self.per_landmark_key);
-            (spot.cost + left, around.max((straight + diagonal) as u32))
+            // With four moves very many ways tie, and those near the diagonal have most room.
+            let (_, aslant) = open_steps(spot.cell, self.goal, true);
+            (
+                spot.cost + left,
+                around.max((straight + diagonal - if DIAGONALS { 0 } else { aslant }) as u32),
+            )
         });
     }
 }

@@ -27,6 +27,8 @@ pub(super) struct Bitmaps {
     fresh: Mutex<Vec<u64>>,
     /// A layer is small up to this many states.
     small: u64,
+    /// Only one thread marks, so it needs no locked instructions.
+    is_private: bool,
 }
 
 impl Bitmaps {
@@ -49,11 +51,19 @@ impl Bitmaps {
             list: Some(Vec::new()),
             fresh: Mutex::default(),
             small: (words / 4 / width.max(1)) as u64,
+            is_private: true,
         })
     }
 
     /// Marks states for the next layer, and may change `numbers`.
     pub(super) fn mark(&self, numbers: &mut [u64]) {
+        if self.is_private && self.list.is_none() {
+            for &number in &*numbers {
+                let word = &self.seen[number as usize / 64];
+                word.store(word.load(Relaxed) | 1 << (number % 64), Relaxed);
+            }
+            return;
+        }
         // Most are seen already, and reading first spares them a locked instruction.
         let mut unseen = 0;
         for place in 0..numbers.len() {
@@ -117,6 +127,7 @@ impl Bitmaps {
 
     /// Marks the successors of the layer, and makes them the layer.
     pub(super) fn advance(&mut self, space: &dyn Dense, meter: &Meter) -> Result<u64, Error> {
+        self.is_private = self.pieces() <= 1 || rayon::current_num_threads() == 1;
         let expand = |piece| {
             let (mut numbers, mut out) = (self.piece(piece), Expansion::default());
             meter.poll(numbers.len() as u64)?;
@@ -127,7 +138,7 @@ impl Bitmaps {
             })
         };
         // The first error is that of the least state, however many threads there are.
-        let error = if self.pieces() > 1 && rayon::current_num_threads() > 1 {
+        let error = if !self.is_private {
             (0..self.pieces())
                 .into_par_iter()
                 .with_max_len(1)

@@ -82,23 +82,33 @@ impl Ranking {
     #[inline(always)]
     fn rank_block<const BLOCK: usize>(&self, states: &[u64; BLOCK]) -> [u64; BLOCK] {
         let (mut numbers, mut lower_unused) = ([0u64; BLOCK], [COUNTING; BLOCK]);
-        for &(Digit { shift, bits, taken, .. }, weight) in &self.digits {
+        for &(Digit { shift, bits, taken, radix }, weight) in &self.digits {
             let mask = u64::MAX >> (64 - bits);
             match taken {
                 None => (0..BLOCK).for_each(|lane| {
                     numbers[lane] = numbers[lane]
                         .wrapping_add((states[lane] >> shift & mask).wrapping_mul(weight))
                 }),
+                Some(_) if radix == 1 => {}
                 Some(taken) => {
                     if taken == 0 {
                         lower_unused = [COUNTING; BLOCK];
                     }
+                    let mut digits = [0; BLOCK];
                     for lane in 0..BLOCK {
-                        let counter = 4 * (states[lane] >> shift & mask & 15);
-                        numbers[lane] = numbers[lane]
-                            .wrapping_add((lower_unused[lane] >> counter & 15) * weight);
+                        let counter =
+                            states[lane].rotate_right(shift.wrapping_sub(2)) & (mask & 15) << 2;
+                        digits[lane] = lower_unused[lane] >> counter & 15;
                         lower_unused[lane] =
                             lower_unused[lane].wrapping_sub(0x1111_1111_1111_1110 << counter);
+                    }
+                    // Vectors multiply 32-bit numbers three times as fast.
+                    let (low, high) = (u64::from(weight as u32), weight >> 32);
+                    (0..BLOCK).for_each(|lane| {
+                        numbers[lane] = numbers[lane].wrapping_add(digits[lane] * low)
+                    });
+                    for lane in (0..BLOCK).filter(|_| high != 0) {
+                        numbers[lane] = numbers[lane].wrapping_add((digits[lane] * high) << 32);
                     }
                 }
             }

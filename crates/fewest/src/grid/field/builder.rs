@@ -109,8 +109,9 @@ impl FieldBuilder {
         }
     }
 
-    /// Computes the field on this thread. Time and memory are linear in the cells, unless prices
-    /// spread over a factor of thousands, which may add a logarithm.
+    /// Computes the field. Time and memory are linear in the cells, unless prices spread over a
+    /// factor of thousands, which may add a logarithm. Past four million cells, the threads of the
+    /// current rayon pool help to write the result.
     ///
     /// # Errors
     /// [`Error::Outside`] or [`Error::OnWall`] for a source; [`Error::Invalid`] for no sources, or

@@ -163,11 +163,22 @@ impl Field {
 impl<K: Key> Keyed<K> {
     /// The number of reached cells, and the index of the first farthest.
     fn summary(&self) -> (usize, Option<usize>) {
-        let (reached, most) = self.keys.iter().fold((0, K::default()), |(count, most), &key| {
-            let is_reached = key != K::UNREACHED;
-            (count + usize::from(is_reached), if is_reached & (key > most) { key } else { most })
-        });
-        (reached, self.keys.iter().position(|&key| key == most))
+        // A plain count and maximum go in vectors, and then only one block is searched.
+        const BLOCK: usize = 4096;
+        let (mut reached, mut best) = (0, None);
+        for (start, block) in (0..).step_by(BLOCK).zip(self.keys.chunks(BLOCK)) {
+            let count: u32 = block.iter().map(|&key| u32::from(key != K::UNREACHED)).sum();
+            let keys =
+                block.iter().map(|&key| if key == K::UNREACHED { K::default() } else { key });
+            let most = keys.fold(K::default(), |most, key| if key > most { key } else { most });
+            reached += count as usize;
+            if count > 0 && best.is_none_or(|(_, before)| most > before) {
+                best = Some((start, most));
+            }
+        }
+        let place =
+            |(start, most)| Some(start + self.keys[start..].iter().position(|&key| key == most)?);
+        (reached, best.and_then(place))
     }
 }
 

@@ -33,7 +33,7 @@ fn every_kernel_gives_the_same_proved_field() {
     for seed in 0..1500 {
         let rng = &mut Rng::with_seed(seed);
         let mut question = any_question(rng);
-        question.tuning = Tuning { simd: Simd::Scalar, tiles: None };
+        question.tuning = Tuning { simd: Simd::Scalar, ..Tuning::default() };
         let plain = question.clone().compute().unwrap();
         assert_eq!(plain.verify(), Ok(()), "seed {seed}");
         let expected = plain.distances().unwrap();
@@ -42,7 +42,7 @@ fn every_kernel_gives_the_same_proved_field() {
         }
         for simd in Simd::supported() {
             for tiles in [None, Some(rng.usize(0..12)), Some(1 << 40)] {
-                question.tuning = Tuning { simd, tiles };
+                question.tuning = Tuning { simd, tiles, cells_a_thread: rng.usize(1..4000) };
                 let field = question.clone().compute().unwrap();
                 engines.insert(field.engine());
                 assert!(
@@ -208,10 +208,32 @@ fn sweeps_on_narrow_lanes_hand_over_when_they_fill_up() {
     let grid = Grid::from_prices(60, 60, &prices).unwrap();
     for simd in Simd::supported() {
         for mut question in [grid.field_from([(0, 0)]), grid.field_to([(0, 0)])] {
-            question.tuning = Tuning { simd, tiles: Some(1 << 40) };
+            question.tuning = Tuning { simd, tiles: Some(1 << 40), ..Tuning::default() };
             let field = question.compute().unwrap();
             assert_eq!(field.verify(), Ok(()));
             assert_eq!(field.summary().farthest.unwrap().1, Distance::Whole(255 * 1829));
+        }
+    }
+}
+
+#[test]
+fn a_flood_that_stops_at_a_goal_gives_the_whole_field_s_path() {
+    for seed in 0..600 {
+        let rng = &mut Rng::with_seed(seed);
+        let grid = if seed % 3 == 0 { any_grid(rng) } else { uniform_grid(rng) };
+        let (question, goal) =
+            (grid.field_from([free_cell(rng, &grid)]).steps(any_steps(rng)), free_cell(rng, &grid));
+        let Ok(whole) = question.clone().compute() else { continue };
+        let mut question = question.until(&[goal], None);
+        for simd in Simd::supported() {
+            for tiles in [Some(rng.usize(0..12)), Some(1 << 40)] {
+                question.tuning = Tuning { simd, tiles, ..Tuning::default() };
+                assert_eq!(
+                    question.clone().compute().unwrap().path(goal),
+                    whole.path(goal),
+                    "seed {seed}, {simd:?}, {tiles:?}"
+                );
+            }
         }
     }
 }

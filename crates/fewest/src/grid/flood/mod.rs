@@ -5,6 +5,7 @@
 
 mod aim;
 mod buckets;
+mod export;
 mod layers;
 mod sheet;
 mod sweep;
@@ -44,11 +45,13 @@ pub(crate) struct Tuning {
     pub(crate) simd: Simd,
     /// Hand over after this many tiles, whatever they cost.
     pub(crate) tiles: Option<usize>,
+    /// A result of over twice this many cells is written in pieces, on the current rayon pool.
+    pub(crate) cells_a_thread: usize,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { simd: Simd::active(), tiles: None }
+        Self { simd: Simd::active(), tiles: None, cells_a_thread: 1 << 21 }
     }
 }
 

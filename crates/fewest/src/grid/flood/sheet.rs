@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::aim::Aim;
+use super::export::export;
 use super::{Filled, Flood, Seed};
 use crate::StopReason;
-use crate::grid::prices::SLACK;
 use crate::grid::scale::Key;
 use crate::grid::{Cell, Grid, spare};
 use crate::memory::{filled, reserved};
@@ -17,7 +17,7 @@ pub(super) const SIDE: usize = 16;
 pub(super) const PITCH: usize = SIDE - 1;
 
 /// A key as a tile holds it.
-pub(super) trait Entry: Lane + bytemuck::Pod {
+pub(super) trait Entry: Lane + bytemuck::Pod + Sync {
     /// An unreached cell, or a step that is not allowed. Adding to it never wraps.
     const BLOCKED: Self;
     /// The low bits of a rank that the order of tiles ignores, so that the rest fit in 32.
@@ -77,7 +77,7 @@ pub(super) struct Tile<L> {
 }
 
 impl<L: Entry> Tile<L> {
-    const UNREACHED: Self = Self {
+    pub(super) const UNREACHED: Self = Self {
         rows: [[L::BLOCKED; SIDE]; SIDE],
         sides: [[L::BLOCKED; SIDE]; 2],
         free: [0; SIDE],
@@ -283,12 +283,7 @@ impl<'a, L: Entry> Sheet<'a, L> {
             }
         }
         let beyond_cap = L::with_rank((flood.cap.rank() + 1).min(L::BLOCKED.to_rank()));
-        let keys = if flood.backward {
-            self.export::<K, true>(beyond_cap)
-        } else {
-            self.export::<K, false>(beyond_cap)
-        };
-        let (mut keys, mut left) = (keys?, Vec::new());
+        let (mut keys, mut left) = (export(&self, flood, beyond_cap)?, Vec::new());
         // A key within a step of the lanes' top may have neighbours that the lanes could not hold.
         let brink = L::BLOCKED.to_rank().saturating_sub(flood.scale.greatest_step.rank());
         if flood.cap.rank() >= L::BLOCKED.to_rank() && self.has_high_keys {
@@ -327,40 +322,9 @@ impl<'a, L: Entry> Sheet<'a, L> {
         })
     }
 
-    #[inline(always)]
-    fn export<K: Key, const WALLS_HAVE_KEYS: bool>(
-        &self,
-        beyond_cap: L,
-    ) -> Result<Vec<K>, StopReason> {
-        let (rows, cols) = (self.grid.rows(), self.grid.cols());
-        let mut keys = reserved(rows * cols + SLACK)?;
-        let (out, nothing, mut tiles) = (keys.spare_capacity_mut(), Tile::UNREACHED, Vec::new());
-        for (band, places) in self.places.chunks(self.across).skip(1).enumerate() {
-            tiles.clear();
-            let tile = |place: &Place| self.tiles.get(place.slot as usize).unwrap_or(&nothing);
-            tiles.extend(places[..self.across - 1].iter().map(tile));
-            // Tiles share their first row with the band above. The last runs over into the next
-            // row, which is written after it.
-            let top = band * PITCH;
-            for row in usize::from(band > 0)..SIDE.min(rows.saturating_sub(top)) {
-                let out = &mut out[(top + row) * cols..];
-                for (number, tile) in tiles.iter().enumerate() {
-                    let out = &mut out[number * PITCH..][..SIDE];
-                    let (entries, free) =
-                        (tile.rows[row], if WALLS_HAVE_KEYS { tile.free[row] } else { u16::MAX });
-                    for lane in 0..SIDE {
-                        let is_reached = (entries[lane] < beyond_cap) & (free & 1 << lane != 0);
-                        out[lane].write(if is_reached {
-                            K::from_rank(entries[lane].to_rank())
-                        } else {
-                            K::UNREACHED
-                        });
-                    }
-                }
-            }
-        }
-        // SAFETY: the tiles cover the map, and every row of each was written.
-        unsafe { keys.set_len(rows * cols) };
-        Ok(keys)
+    /// The tiles of a band across the map, where they have been made.
+    pub(super) fn band(&self, band: usize) -> impl Iterator<Item = Option<&Tile<L>>> {
+        let places = &self.places[(band + 1) * self.across..][..self.across - 1];
+        places.iter().map(|place| self.tiles.get(place.slot as usize))
     }
 }

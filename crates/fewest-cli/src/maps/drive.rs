@@ -85,6 +85,8 @@ impl Arguments {
         let drive = console.search(|| robot.nearest(&starts, &goals))?;
 
         let track = Track::drive(&map, drive.as_ref().map_or(&[], |drive| &drive.poses));
+        let track =
+            track.or_ends(starts.iter().map(|pose| pose.cell), goals.iter().map(|pose| pose.cell));
         draw(&track, &outputs)?;
         let text = |out: &mut dyn Write| {
             let Some(drive) = &drive else { return writeln!(out, "no way") };

@@ -59,7 +59,7 @@ impl Arguments {
         let (cost, path) = route.as_ref().map(|route| (route.cost, &route.path[..])).unzip();
         let track = || Track::route(&map, path.unwrap_or_default());
         if !outputs.is_empty() {
-            draw(&track(), &outputs)?;
+            draw(&track().or_ends(starts, goals), &outputs)?;
         }
         let text = |out: &mut dyn Write| {
             let (Some(cost), Some(path)) = (cost, path) else { return writeln!(out, "no way") };

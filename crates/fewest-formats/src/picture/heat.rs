@@ -87,7 +87,8 @@ impl<'a> Heat<'a> {
             return (0..grid.rows()).map(row).collect();
         }
         let view = View::new(grid, 1, screen.pixels());
-        let mut canvas = Canvas::new(view.width, view.height, |x, y| self.ink(view.cell(x, y)));
+        let mut canvas =
+            Canvas::new(view.width, view.height, |x, y| self.ink(view.shown(grid, x, y)));
         for source in self.field.sources() {
             canvas.disc(view.centre(source.cell), 0.5, palette::SOURCE);
         }
@@ -108,10 +109,11 @@ impl<'a> Heat<'a> {
     fn with_scale(&self, view: &View) -> Canvas {
         const MARGIN: usize = 12;
         let width = view.width.max(400);
+        let inset = (width - view.width) / 2;
         let (bar, span) = (view.height + MARGIN..view.height + MARGIN + LETTER, width - 2 * MARGIN);
         let mut canvas = Canvas::new(width, bar.end + LETTER + 2 * MARGIN, |x, y| {
-            if y < view.height && x < view.width {
-                self.ink(view.cell(x, y))
+            if y < view.height && (inset..inset + view.width).contains(&x) {
+                self.ink(view.shown(self.field.grid(), x - inset, y))
             } else if bar.contains(&y) && (MARGIN..MARGIN + span).contains(&x) {
                 ((x - MARGIN) * usize::from(RAMP) / span) as Ink
             } else {
@@ -120,11 +122,8 @@ impl<'a> Heat<'a> {
         });
         // Too many markers would hide the field.
         for source in self.field.sources().iter().filter(|_| self.field.sources().len() <= 200) {
-            canvas.marker(
-                view.centre(source.cell),
-                (view.zoom as f64 * 0.3).max(4.0),
-                palette::SOURCE,
-            );
+            let (x, y) = view.centre(source.cell);
+            canvas.marker((x + inset as f64, y), view.mark_size() * 0.75, palette::SOURCE);
         }
         let farthest = self.farthest.to_f64();
         let middle = if matches!(self.farthest, Distance::Whole(2..)) {
@@ -150,7 +149,8 @@ fn short(value: f64) -> String {
     match value {
         0.0 => "0".into(),
         1e3..1e7 => format!("{value:.0}"),
-        0.1..1e3 => format!("{value:.2}").trim_end_matches('0').trim_end_matches('.').into(),
+        1e2..1e3 => format!("{value:.1}").trim_end_matches(".0").into(),
+        0.1..1e2 => format!("{value:.2}").trim_end_matches('0').trim_end_matches('.').into(),
         _ => format!("{value:.1e}"),
     }
 }

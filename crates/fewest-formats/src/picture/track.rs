@@ -23,6 +23,8 @@ pub struct Track<'a> {
     headings: Vec<Heading>,
     /// The logarithms of the least and the greatest price.
     prices: (f64, f64),
+    /// The starts and goals, if no way joins them.
+    ends: Vec<(Cell, Ink)>,
 }
 
 impl<'a> Track<'a> {
@@ -33,19 +35,38 @@ impl<'a> Track<'a> {
         let prices = sample.filter_map(|cell| Some(map.grid.price(cell)?.to_f64()));
         let (low, high) =
             prices.fold((f64::MAX, 0.0), |(low, high), price| (price.min(low), price.max(high)));
-        Self { map, stops: path.to_vec(), headings: Vec::new(), prices: (low.ln(), high.ln()) }
+        Self {
+            map,
+            stops: path.to_vec(),
+            headings: Vec::new(),
+            prices: (low.ln(), high.ln()),
+            ends: Vec::new(),
+        }
     }
 
     /// A robot's drive through `poses`.
     pub fn drive(map: &'a Map, poses: &[(Cell, Heading)]) -> Self {
         let (stops, headings) = poses.iter().copied().unzip();
-        Self { map, stops, headings, prices: (0.0, 0.0) }
+        Self { map, stops, headings, prices: (0.0, 0.0), ends: Vec::new() }
+    }
+
+    /// Marks the starts and the goals if there is no way, so that the picture shows why.
+    pub fn or_ends(
+        mut self,
+        starts: impl IntoIterator<Item = Cell>,
+        goals: impl IntoIterator<Item = Cell>,
+    ) -> Self {
+        if self.stops.is_empty() {
+            self.ends.extend(goals.into_iter().map(|cell| (cell, palette::GOAL)));
+            self.ends.extend(starts.into_iter().map(|cell| (cell, palette::SOURCE)));
+        }
+        self
     }
 
     /// A picture. A map of over 4,096 cells a side is sampled.
     pub fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
         let view = View::new(self.grid(), 900, (4096, 4096));
-        let (mut canvas, size) = (self.ground(&view), mark_size(&view));
+        let (mut canvas, size) = (self.ground(&view), view.mark_size());
         self.trace(&mut canvas, &view, size * 0.25);
         for (centre, heading, ink) in self.marks(&view) {
             match heading {
@@ -62,7 +83,7 @@ impl<'a> Track<'a> {
     /// A drawing. A map of over 2,048 cells a side is sampled.
     pub fn write_svg(&self, out: &mut dyn Write) -> io::Result<()> {
         let view = View::new(self.grid(), 900, (2048, 2048));
-        let (View { width, height, zoom, .. }, size) = (view, mark_size(&view));
+        let (View { width, height, zoom, .. }, size) = (view, view.mark_size());
         writeln!(
             out,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
@@ -74,8 +95,9 @@ impl<'a> Track<'a> {
         )?;
         let mut outlines: BTreeMap<Ink, String> = BTreeMap::new();
         for y in 0..height / zoom {
-            let inks: Vec<Ink> =
-                (0..width / zoom).map(|x| self.ink(view.cell(x * zoom, y * zoom))).collect();
+            let inks: Vec<Ink> = (0..width / zoom)
+                .map(|x| self.ink(view.shown(self.grid(), x * zoom, y * zoom)))
+                .collect();
             let mut x = 0;
             for run in inks.chunk_by(Ink::eq) {
                 if run[0] != palette::FLOOR {
@@ -209,7 +231,7 @@ impl<'a> Track<'a> {
     }
 
     fn ground(&self, view: &View) -> Canvas {
-        Canvas::new(view.width, view.height, |x, y| self.ink(view.cell(x, y)))
+        Canvas::new(view.width, view.height, |x, y| self.ink(view.shown(self.grid(), x, y)))
     }
 
     fn trace(&self, canvas: &mut Canvas, view: &View, radius: f64) {
@@ -223,7 +245,7 @@ impl<'a> Track<'a> {
         let mark = |stop: usize| {
             (view.centre(self.stops[stop]), self.headings.get(stop).copied(), self.stop_ink(stop))
         };
-        let room = if view.zoom >= 12 { 1.0 } else { 4.0 * mark_size(view) };
+        let room = if view.zoom >= 12 { 1.0 } else { 4.0 * view.mark_size() };
         let mut last = self.stops.first().map_or((0.0, 0.0), |&stop| view.centre(stop));
         let leaves = |&stop: &usize| self.stops[stop] != self.stops[stop + 1];
         let between = (1..self.headings.len().saturating_sub(1)).filter(leaves).map(mark).filter(
@@ -234,13 +256,12 @@ impl<'a> Track<'a> {
             },
         );
         let ends = self.stops.len().checked_sub(1).into_iter().flat_map(|last| [last, 0]);
-        between.chain(ends.map(mark)).collect::<Vec<_>>().into_iter()
+        between
+            .chain(ends.map(mark))
+            .chain(self.ends.iter().map(|&(cell, ink)| (view.centre(cell), None, ink)))
+            .collect::<Vec<_>>()
+            .into_iter()
     }
-}
-
-/// The radius of a marker, in pixels.
-fn mark_size(view: &View) -> f64 {
-    (view.zoom as f64 * 0.36).max(view.width.max(view.height) as f64 / 130.0).max(3.0)
 }
 
 fn arrow((x, y): Point, heading: Heading, size: f64) -> [Point; 3] {

@@ -17,7 +17,7 @@ impl View {
     /// a width and a height.
     pub(super) fn new(grid: &Grid, wanted: usize, most: (usize, usize)) -> Self {
         let (rows, cols) = (grid.rows(), grid.cols());
-        let zoom = (wanted / rows.max(cols)).clamp(1, 48);
+        let zoom = (wanted / rows.max(cols)).clamp(1, 80);
         let shrink = cols.div_ceil(most.0.max(1)).max(rows.div_ceil(most.1.max(1)));
         Self {
             zoom,
@@ -28,7 +28,30 @@ impl View {
         }
     }
 
-    /// The cell that a pixel shows.
+    /// The cell that a pixel shows: its middle one, unless a wall runs across the cells that it
+    /// covers. Thin walls would otherwise come and go, and routes would seem to go round nothing.
+    pub(super) fn shown(&self, grid: &Grid, x: usize, y: usize) -> Cell {
+        let middle = self.cell(x, y);
+        if self.shrink == 1 || !grid.is_free(middle) {
+            return middle;
+        }
+        let span = |cell: usize, len: usize| {
+            let first = cell - cell % self.shrink;
+            first..len.min(first + self.shrink)
+        };
+        let (rows, cols) = (span(middle.0, self.size.0), span(middle.1, self.size.1));
+        let across = |&row: &usize| cols.clone().all(|col| !grid.is_free((row, col)));
+        let down = |&col: &usize| rows.clone().all(|row| !grid.is_free((row, col)));
+        let wall = rows.clone().find(across).map(|row| (row, middle.1));
+        wall.or_else(|| cols.clone().find(down).map(|col| (middle.0, col))).unwrap_or(middle)
+    }
+
+    /// The radius of a marker, in pixels.
+    pub(super) fn mark_size(&self) -> f64 {
+        (self.zoom as f64 * 0.36).max(self.width.max(self.height) as f64 / 100.0).max(3.0)
+    }
+
+    /// The middle cell of those that a pixel covers.
     pub(super) fn cell(&self, x: usize, y: usize) -> Cell {
         let along = |pixel: usize, len: usize| {
             (pixel * self.shrink / self.zoom + self.shrink / 2).min(len - 1)

@@ -11,6 +11,9 @@ use tempfile::NamedTempFile;
 
 use crate::{Error, Result, quote};
 
+/// How many links in a row are followed.
+const MAX_LINKS: usize = 40;
+
 /// Temporary files that exist now, for a process that must end without unwinding.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -42,15 +45,15 @@ impl Output {
         let Some(&extension) = extensions.iter().find(|&&known| known == given || known.is_empty())
         else {
             let choices: Vec<String> = extensions.iter().map(|known| format!(".{known}")).collect();
-            return Err(Error::new(format!(
-                "the extension {} is not a format of this output",
-                quote(&given)
-            ))
+            return Err(Error::new(match &given[..] {
+                "" => "the name has no extension to choose the format by".into(),
+                _ => format!("the extension {} is not a format of this output", quote(&given)),
+            })
             .cure(format!("end the name with one of {}", choices.join(", ")))
             .in_file(path.display()));
         };
         let output = Self { name: path.into(), target: resolve(path), extension };
-        if taken.iter().any(|other| resolve(other) == output.target) {
+        if taken.iter().any(|other| output.replaces(other)) {
             let error = Error::new("this output would overwrite an input or another output");
             return Err(error.cure("choose another name").in_file(path.display()));
         }
@@ -105,6 +108,21 @@ impl Output {
         staged().map_err(|error| self.failure(error))
     }
 
+    fn replaces(&self, other: &Path) -> bool {
+        // The shell may have opened a file as standard input.
+        let other = if other == Path::new("-") { Path::new("/dev/stdin") } else { other };
+        match (fs::metadata(&self.target), fs::metadata(other)) {
+            (Ok(old), _) if !old.is_file() => false,
+            // Two names may be one file, as where letter case is ignored.
+            #[cfg(unix)]
+            (Ok(old), Ok(other)) => {
+                use std::os::unix::fs::MetadataExt;
+                (old.dev(), old.ino()) == (other.dev(), other.ino())
+            }
+            _ => resolve(other) == self.target,
+        }
+    }
+
     fn temporary(&self) -> io::Result<NamedTempFile> {
         let folder = self.target.parent().unwrap_or(Path::new("."));
         // Unlike the default, this gives the permissions of any new file, and a bare error.
@@ -145,6 +163,13 @@ impl Staged<'_> {
 
 /// The absolute path with links followed, for a file that need not exist.
 fn resolve(path: &Path) -> PathBuf {
+    // A link to a file that is yet to be made stays a link.
+    let follow = |link: &PathBuf| {
+        let target = fs::read_link(link).ok().filter(|_| !link.exists())?;
+        Some(link.parent()?.join(target))
+    };
+    let last = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last();
+    let path = last.as_deref().unwrap_or(path);
     let in_real_folder = || {
         let folder =
             path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -1,6 +1,6 @@
 //! `fewest check`: a checker with testlib's arguments, words and exit codes.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use fewest::{Limits, Watch};
@@ -8,6 +8,7 @@ use fewest_formats::{Input, quote};
 
 use super::{Problem, distance, dslr, robot};
 use crate::failure::{Failure, Result};
+use crate::files::Files;
 
 /// Is this program's output right?
 #[derive(clap::Args)]
@@ -69,6 +70,11 @@ impl Arguments {
     }
 
     fn expected(&self) -> Result<Expected> {
+        let mut files = Files::default();
+        [&self.input, &self.output]
+            .into_iter()
+            .chain(&self.answer)
+            .try_for_each(|path| files.reads(path))?;
         let (input, watch) = (Input::open(&self.input)?, Watch::new());
         Ok(match self.problem {
             Problem::Dslr => {
@@ -99,6 +105,10 @@ impl Expected {
     fn check(&self, output: &Path) -> Verdict {
         let text = match Input::open(output).and_then(Input::into_text) {
             Ok(text) => text,
+            // That is no fault of the program under test.
+            Err(error) if error.io_kind() == Some(ErrorKind::OutOfMemory) => {
+                return Verdict::Fail(error.to_string());
+            }
             Err(error) => return Verdict::Malformed(error.to_string()),
         };
         let mut tokens = text.split_whitespace();

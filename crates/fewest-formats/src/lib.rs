@@ -4,6 +4,7 @@
 
 pub mod amounts;
 pub mod array;
+mod columns;
 mod error;
 mod input;
 pub mod json;
@@ -12,6 +13,7 @@ pub mod output;
 pub mod picture;
 pub mod place;
 pub mod queries;
+#[cfg(feature = "rules")]
 pub mod rules;
 pub mod text;
 

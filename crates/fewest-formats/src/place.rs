@@ -2,6 +2,7 @@
 
 use fewest::grid::{Cell, Heading, Pose, Source};
 
+use crate::columns::Columns;
 use crate::map::{Format, Map};
 use crate::text::{Number, Record, records};
 use crate::{Error, Input, Result, quote};
@@ -15,9 +16,9 @@ pub fn words(text: &str) -> Vec<&str> {
 pub fn listed<T>(argument: &str, read: impl Fn(&[&str]) -> Result<T>) -> Result<Vec<T>> {
     let Some(path) = argument.strip_prefix('@') else { return Ok(vec![read(&words(argument))?]) };
     Input::open(path.as_ref())?.parse(|text| {
+        let columns = Columns::of(text, 1);
         let place = |record: Record| {
-            let cells: Vec<&str> = record.cells().flat_map(words).collect();
-            read(&cells).map_err(|error| error.at(record.line.number))
+            columns.read(record, &read).map_err(|error| error.at(record.line.number))
         };
         let places: Vec<T> = records(text).map(place).collect::<Result<_>>()?;
         if places.is_empty() { Err(Error::new("the file lists no cells")) } else { Ok(places) }

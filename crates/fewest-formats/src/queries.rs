@@ -2,9 +2,9 @@
 
 use fewest::grid::{Cell, Distance, Pose};
 
+use crate::columns::Columns;
 use crate::map::Map;
-use crate::place::words;
-use crate::text::{Number, Record, lines, records, whole};
+use crate::text::{Number, Record, Separator, lines, records, whole};
 use crate::{Error, Result, quote};
 
 /// Pairs of cells, from a file of queries.
@@ -44,7 +44,7 @@ impl Map {
             lines(text).filter(|line| !line.is_blank()).take(3).any(|line| is_version(line.text));
         let entries = records(text)
             .filter(|record| !is_version(record.line.text.get(..12).unwrap_or(record.line.text)));
-        if has_version || entries.clone().next().is_some_and(|record| record.cells().count() >= 9) {
+        if has_version || entries.clone().next().is_some_and(is_scenario_entry) {
             return self.scenario(entries);
         }
         refuse_counting_header(text, 4)?;
@@ -70,7 +70,12 @@ impl Map {
     fn scenario<'a>(&self, entries: impl Iterator<Item = Record<'a>>) -> Result<Routes> {
         let (mut pairs, mut lengths) = (Vec::new(), Vec::new());
         for record in entries {
-            let cells: Vec<&str> = record.cells().collect();
+            // Between tabs, a comma is a decimal mark or part of the map's name.
+            let mut cells: Vec<&str> =
+                Separator::Byte(b'\t').split(record.line.text.trim()).collect();
+            if cells.len() < 9 {
+                cells = record.cells().collect();
+            }
             let (pair, length, text) =
                 self.scenario_entry(&cells).map_err(|e| e.at(record.line.number))?;
             pairs.push(pair);
@@ -127,21 +132,29 @@ impl Map {
     }
 }
 
+/// Whether a line is long enough, and has the eight numbers of a scenario.
+fn is_scenario_entry(record: Record) -> bool {
+    let numbers = || record.cells().filter(|cell| Number::is_spelled_in_digits(cell)).count();
+    record.cells().count() >= 9 && numbers() >= 8
+}
+
 /// Reads each line with `read`, which gives `None` if the line does not have the `form`.
 fn each_line<T>(
     text: &str,
     form: &str,
     read: impl Fn(&[&str]) -> Option<Result<T>>,
 ) -> Result<Vec<T>> {
+    let columns = Columns::of(text, 2);
     let entry = |record: Record| {
-        let cells: Vec<&str> = record.cells().flat_map(words).collect();
         let malformed = || {
             Err(Error::new(format!(
                 "expected {form}, and found {}",
                 quote(record.line.text.trim())
             )))
         };
-        read(&cells).unwrap_or_else(malformed).map_err(|error| error.at(record.line.number))
+        columns
+            .read(record, |words| read(words).unwrap_or_else(malformed))
+            .map_err(|error| error.at(record.line.number))
     };
     let is_counting = |record: &Record| record.cells().eq(["0", "1", "2", "3", "4", "5"]);
     records(text).skip_while(is_counting).map(entry).collect()

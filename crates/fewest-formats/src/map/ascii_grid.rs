@@ -43,12 +43,21 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Map> {
     for line in lines {
         let before = count;
         for word in line.text.split_whitespace() {
+            if count == cells {
+                let cause =
+                    format!("the grid goes on after the header's {rows} rows of {cols} cells");
+                return Err(Error::new(cause).at(line.number).cure("mend the grid or the header"));
+            }
             let value = number(word).map_err(|error| error.at(line.number))?;
-            let value = if Some(value) == no_data { Number::Real(f64::NAN) } else { value };
+            let value = if no_data.is_some_and(|no_data| is_same(value, no_data)) {
+                Number::Real(f64::NAN)
+            } else {
+                value
+            };
             values.push(value).map_err(|error| error.at(line.number))?;
             count += 1;
         }
-        if count > cells || (!is_wrapped && count - before != cols) {
+        if !is_wrapped && count - before != cols {
             let cause = format!(
                 "row {} does not fit the header's {rows} rows of {cols} cells",
                 before / cols
@@ -68,6 +77,14 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Map> {
             .push("the header's `dx` and `dy` differ, and cells are taken to be square".into());
     }
     Ok(map)
+}
+
+/// A raster of single-precision floats may spell one value with more digits in its header.
+fn is_same(value: Number, no_data: Number) -> bool {
+    match (value, no_data) {
+        (Number::Real(value), Number::Real(no_data)) => value as f32 == no_data as f32,
+        _ => value == no_data,
+    }
 }
 
 fn number(word: &str) -> Result<Number> {

@@ -9,18 +9,44 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::values::Values;
 use super::{Format, Map, Options};
+use crate::error::ensure_room;
 use crate::text::Number;
 use crate::{Error, Input, Result, printable};
+
+/// Where the header of a PNG file holds the bits of a sample.
+const PNG_BIT_DEPTH: usize = 24;
 
 pub(super) fn is_image(head: &[u8]) -> bool {
     match head {
         [0x89, b'P', b'N', b'G', ..] | [0xff, 0xd8, 0xff, ..] => true,
         [b'B', b'M', rest @ ..] => rest.iter().take(16).any(|&byte| byte == 0),
-        [b'P', b'1'..=b'7', gap, ..] => {
-            gap.is_ascii_whitespace() || (*gap == b'#' && head.contains(&b' '))
+        [b'P', b'7', b'\n', rest @ ..] => memchr::memmem::find(rest, b"ENDHDR").is_some(),
+        [b'P', b'1'..=b'6', b'#', rest @ ..] => rest.contains(&b' '),
+        [b'P', b'1'..=b'6', gap, rest @ ..] => {
+            gap.is_ascii_whitespace() && matches!(rest.trim_ascii_start(), [b'0'..=b'9' | b'#', ..])
         }
         _ => false,
     }
+}
+
+/// Whether it is a Netpbm image whose pixels are written in digits.
+pub(super) fn is_plain_netpbm(head: &[u8]) -> bool {
+    matches!(head, [b'P', b'1'..=b'3', ..]) && is_image(head)
+}
+
+/// The decoder allows comments in the header only, and Netpbm among plain pixels too.
+fn blank_comments(bytes: &mut [u8]) {
+    let mut in_comment = false;
+    for byte in bytes {
+        in_comment = *byte == b'#' || (in_comment && !matches!(byte, b'\n' | b'\r'));
+        if in_comment {
+            *byte = b' ';
+        }
+    }
+}
+
+fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
+    Ok(ImageReader::new(Cursor::new(bytes)).with_guessed_format()?)
 }
 
 /// A decoded image.
@@ -36,8 +62,14 @@ impl Image {
             return Err(Error::new("the file is not a PNG, Netpbm, BMP or JPEG image")
                 .cure("convert it to PNG"));
         }
-        let bytes = input.into_bytes(u64::MAX)?;
-        let mut reader = ImageReader::new(Cursor::new(&bytes)).with_guessed_format()?;
+        if let Ok((width, height)) = reader(input.head())?.into_dimensions() {
+            Grid::check_size(height as usize, width as usize)?;
+        }
+        let mut bytes = input.into_bytes(u64::MAX)?;
+        if is_plain_netpbm(&bytes) {
+            blank_comments(&mut bytes);
+        }
+        let mut reader = reader(&bytes)?;
         // The checks below take the place of its fixed limit.
         let mut limits = image::Limits::no_limits();
         limits.max_alloc = Some((64 << 20) + 1032 * bytes.len() as u64);
@@ -48,9 +80,11 @@ impl Image {
         let cells = Grid::check_size(height as usize, width as usize)?;
         // The most pixels that a byte can stand for, by each format's best compression.
         let densest = match format {
-            Some(ImageFormat::Pnm) => 8,
+            Some(ImageFormat::Pnm) if bytes[1] == b'4' => 8,
+            Some(ImageFormat::Pnm) => 1,
             Some(ImageFormat::Bmp) => 256,
-            _ => 1032 * 8,
+            Some(ImageFormat::Png) => 1032 * 8 / usize::from(bytes[PNG_BIT_DEPTH].max(1)),
+            _ => 1024,
         };
         if cells / densest > bytes.len() {
             return Err(Error::new(format!(
@@ -64,8 +98,7 @@ impl Image {
         {
             return Err(Error::new("the image is cut short").cure("save it again"));
         }
-        // A failed allocation inside the decoder would abort.
-        Vec::<u8>::new().try_reserve_exact(decoder.total_bytes() as usize)?;
+        ensure_room(decoder.total_bytes() as usize)?;
         let is_deep = decoder.color_type().bytes_per_pixel() > decoder.color_type().channel_count();
         let white = match PnmDecoder::new(&bytes[..]) {
             Ok(netpbm) if netpbm.header().as_bitmap().is_none() => netpbm.header().maximal_sample(),

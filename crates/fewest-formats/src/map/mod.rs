@@ -3,6 +3,7 @@
 mod ascii_grid;
 pub(crate) mod characters;
 mod grey;
+mod lists;
 mod moving_ai;
 mod npy;
 mod numbers;
@@ -130,14 +131,22 @@ fn read(input: Input, options: &Options) -> Result<Map> {
     if is(Format::Npy, input.head().starts_with(npy::MAGIC)) {
         return npy::read(input, options);
     }
-    if is(Format::Image, grey::is_image(input.head())) {
+    if grey::is_image(input.head()) && is(Format::Image, true) {
         return grey::read_map(input, options);
     }
     let path = input.path().map(PathBuf::from);
     let extension = path.as_ref().and_then(|path| Some(path.extension()?.to_str()?.to_lowercase()));
+    if options.format.is_none_or(|format| matches!(format, Format::MovingAi | Format::Asc)) {
+        check_promised_size(&String::from_utf8_lossy(input.head()))?;
+    }
+    let name = input.name().to_owned();
     let text = input.into_text()?;
     if text.trim_start().is_empty() {
         return Err(Error::new("the file is empty").cure("a map needs at least one cell"));
+    }
+    // A plain Netpbm image is text, and an editor may have given it a byte-order mark.
+    if is(Format::Image, grey::is_plain_netpbm(text.as_bytes())) {
+        return grey::read_map(Input::from_bytes(&name, text), options);
     }
     let hint =
         extension.filter(|_| options.format.is_none()).and_then(|extension| extension.parse().ok());
@@ -150,7 +159,9 @@ fn read(input: Input, options: &Options) -> Result<Map> {
     if is(Format::Asc, ascii_grid::is_grid(&text)) {
         return ascii_grid::read(&text, options);
     }
-    let text = numbers::without_brackets(text);
+    if is(Format::Numbers, true) && lists::is_list(&text) {
+        return lists::read(&text, options);
+    }
     let layout = match options.format {
         Some(Format::Chars) => return characters::read(&text, options),
         Some(Format::Digits) => Some(Layout::Digits),
@@ -165,8 +176,24 @@ fn read(input: Input, options: &Options) -> Result<Map> {
             Err(Error::new("the file does not start as its extension promises")
                 .cure("save it again, or say `--format chars` if it is a character map"))
         }
-        (None, _) => characters::read(&text, options),
+        (None, _) => characters::read_guessed(&text, hint == Some(Format::Numbers), options),
     }
+}
+
+/// Refuses a header that is over the limit, before the rest of a long file is read.
+fn check_promised_size(head: &str) -> Result<()> {
+    let value = |key: &str| {
+        head.lines().take(10).find_map(|line| {
+            let (first, value) = line.trim().split_once([' ', '\t'])?;
+            value.trim().parse::<usize>().ok().filter(|_| first.eq_ignore_ascii_case(key))
+        })
+    };
+    for (rows, cols) in [("height", "width"), ("nrows", "ncols")] {
+        if let (Some(rows @ 1..), Some(cols @ 1..)) = (value(rows), value(cols)) {
+            Grid::check_size(rows, cols)?;
+        }
+    }
+    Ok(())
 }
 
 /// The cells marked as ends.
@@ -198,10 +225,10 @@ impl Marks {
     }
 }
 
-/// Whether one of the first lines starts with `word`, in any letter case, and then a gap or colon.
+/// Whether one of the first lines starts with `word`, in any letter case, and then a gap.
 fn has_key(text: &str, word: &str) -> bool {
     crate::text::lines(text).filter(|line| !line.is_blank()).take(100).any(|line| {
-        let mut words = line.text.trim_start().split([' ', '\t', ':']);
+        let mut words = line.text.trim_start().split([' ', '\t']);
         words.next().is_some_and(|first| first.eq_ignore_ascii_case(word)) && words.next().is_some()
     })
 }

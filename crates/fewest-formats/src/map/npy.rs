@@ -12,6 +12,9 @@ use crate::{Error, Input, Result, quote};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
+/// The most that NumPy allows.
+const MAX_AXES: usize = 64;
+
 struct Header {
     kind: char,
     item_size: usize,
@@ -47,6 +50,7 @@ pub(super) fn read(input: Input, options: &Options) -> Result<Map> {
         if header.is_big_endian {
             piece.chunks_exact_mut(header.item_size).for_each(<[u8]>::reverse);
         }
+        values.reserve(piece.len() / header.item_size)?;
         header.decode(piece, &mut values)?;
     }
     values.finish(header.size, header.by_columns, Format::Npy)
@@ -91,7 +95,7 @@ impl Header {
             .split_terminator(',')
             .map(|length| length.trim_end_matches('L').parse().map_err(|_| damaged()));
         let mut lengths = lengths.collect::<Result<Vec<usize>>>()?;
-        while let (3.., Some(single)) =
+        while let (3..=MAX_AXES, Some(single)) =
             (lengths.len(), lengths.iter().position(|&length| length == 1))
         {
             lengths.remove(single);

@@ -22,16 +22,3 @@ pub(super) fn read(table: &Table, options: &Options, notes: Vec<String>) -> Resu
     map.notes.extend(notes);
     Ok(marks.onto(map))
 }
-
-/// Turns nested lists, as JSON and Python print them, into lines of numbers.
-pub(super) fn without_brackets(text: String) -> String {
-    let inside = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    let Some(inside) = inside.filter(|inside| inside.trim_start().starts_with('[')) else {
-        return text;
-    };
-    let words = || inside.split(|c: char| c.is_whitespace() || "[],".contains(c));
-    if !words().all(|word| Number::parse(word).is_some()) || words().all(str::is_empty) {
-        return text;
-    }
-    inside.replace([',', '[', '\n'], " ").replace(']', "\n")
-}

@@ -7,8 +7,11 @@ use fewest::grid::{Cell, Grid};
 use yaml_rust2::parser::{Event, Parser};
 
 use super::grey::Image;
-use super::{Format, Map, Options, has_key};
+use super::{Format, Map, Options};
 use crate::{Error, Input, Result, printable, quote};
+
+/// A longer text is not taken for YAML unless the user says so.
+const MAX_BYTES: usize = 1 << 20;
 
 /// Where a map's cells lie, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,11 +58,15 @@ fn tidy(metres: f64) -> f64 {
 }
 
 pub(super) fn is_map(text: &str, is_named_so: bool) -> bool {
-    let has = |key: &str| {
-        has_key(text, key) || text.get(..4096).unwrap_or(text).contains(&format!("\"{key}\""))
+    let has = |key: &&str| {
+        let mut rests = text.match_indices(key).map(|(at, _)| &text[at + key.len()..]);
+        rests.any(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
     };
-    text.len() < 1 << 20
-        && (has("image") || has("free_thresh") || (is_named_so && text.contains(':')))
+    // One such word may be a title.
+    let keys = ["image", "resolution", "origin", "free_thresh", "occupied_thresh"];
+    text.len() <= MAX_BYTES
+        && text.contains(':')
+        && (is_named_so || keys.into_iter().filter(has).count() > 1)
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -41,6 +41,15 @@ impl Values {
         })
     }
 
+    /// Makes room for `more` cells, where the file's length is not known.
+    pub(super) fn reserve(&mut self, more: usize) -> Result<()> {
+        Ok(match &mut self.store {
+            Store::Bytes(all) => all.try_reserve(more),
+            Store::Whole(all) => all.try_reserve(more),
+            Store::Real(all) => all.try_reserve(more),
+        }?)
+    }
+
     /// Makes the prices floats even if they are all whole.
     pub(super) fn as_floats(&mut self) -> Result<()> {
         if self.costs { self.widen(true) } else { Ok(()) }

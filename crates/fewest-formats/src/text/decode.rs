@@ -2,6 +2,7 @@
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+use crate::error::ensure_room;
 use crate::{Error, Result};
 
 /// How a file's bytes stand for characters.
@@ -45,15 +46,11 @@ impl Encoding {
 
     pub(crate) fn decode(self, bytes: Vec<u8>) -> Result<String> {
         let mut text = match self {
-            Self::Bytes => String::from_utf8(bytes)
-                .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned()),
-            Self::Utf16(encoding) => match encoding.decode_with_bom_removal(&bytes) {
-                (text, false) => text.into_owned(),
-                (_, true) => {
-                    return Err(Error::new("the UTF-16 text is damaged or cut short")
-                        .cure("save it again, as UTF-8"));
-                }
+            Self::Bytes => match String::from_utf8(bytes) {
+                Ok(text) => text,
+                Err(error) => transcode(WINDOWS_1252, error.as_bytes())?,
             },
+            Self::Utf16(encoding) => transcode(encoding, &bytes)?,
         };
         if text.starts_with('\u{feff}') {
             text.remove(0);
@@ -79,6 +76,18 @@ impl Encoding {
         }
         plain.push_str(rest);
         Ok(plain)
+    }
+}
+
+/// A byte-order mark overrides `encoding`.
+fn transcode(encoding: &'static encoding_rs::Encoding, bytes: &[u8]) -> Result<String> {
+    ensure_room(bytes.len().saturating_mul(3))?;
+    match encoding.decode(bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, found, true) => {
+            Err(Error::new(format!("the {} text is damaged or cut short", found.name()))
+                .cure("save it again, as UTF-8"))
+        }
     }
 }
 

@@ -20,8 +20,22 @@ pub(super) fn is_data(cell: &str) -> bool {
     Number::parse(cell).is_some() || matches!(cell, "S" | "G" | "E")
 }
 
+/// Whether a cell may be a label: not data, a wall's symbol or a spreadsheet's error.
+pub(super) fn is_word(cell: &str) -> bool {
+    cell.contains(char::is_alphanumeric) && cell != "X" && !is_data(cell) && !is_formula_error(cell)
+}
+
+/// Whether a text starts with what a spreadsheet shows for a formula that failed.
+pub(super) fn is_formula_error(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix('#') else { return false };
+    let name = rest.trim_start_matches(|c: char| c.is_ascii_uppercase() || matches!(c, '/' | '0'));
+    rest.starts_with("N/A")
+        || rest.starts_with("NV")
+        || (name.len() + 2 < rest.len() && name.starts_with(['!', '?']))
+}
+
 /// Whether the cells are `first`, `first + 1` and so on, written as plain integers.
-fn counts_from(first: usize, cells: &[&str]) -> bool {
+pub(super) fn counts_from(first: usize, cells: &[&str]) -> bool {
     !cells.is_empty()
         && (first..).zip(cells).all(|(n, cell)| *cell == itoa::Buffer::new().format(n))
 }
@@ -33,7 +47,7 @@ pub(super) struct Edges<'a> {
     /// The second row and the second column, without their first cells.
     pub(super) inner: [Vec<&'a str>; 2],
     pub(super) sample: Vec<&'a str>,
-    /// Labels that are numbers are written by programs, which use commas, semicolons or tabs.
+    /// Labels that are numbers are written by programs, which mostly use commas, semicolons or tabs.
     pub(super) is_delimited: bool,
 }
 
@@ -46,14 +60,27 @@ impl Edges<'_> {
             |cells: &[&str]| counts_from(0, cells) || (cells.len() > 1 && counts_from(1, cells));
         // `A,B,C,D,E` are labels, though `E` alone could be a goal.
         let worded = |cells: &[&str]| {
-            cells.iter().any(|cell| !is_data(cell))
+            cells.iter().any(|cell| is_word(cell))
                 && !cells.iter().any(|cell| Number::is_spelled_in_digits(cell))
         };
         let named_top = worded(&top[1..]) || (corner_is_label && numbered(&top[1..]));
         let named_left = worded(&left[1..]) || (corner_is_label && numbered(&left[1..]));
+        // `r0` above `r1` names a row, whatever follows it.
+        let stem = |cell: &str| cell.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+        let corner_names_row = left.get(1).is_some_and(|below| {
+            (1..top[0].len()).contains(&stem(top[0])) && below.starts_with(&top[0][..stem(top[0])])
+        });
+        let both_count = self.is_delimited
+            && top.len() > 2
+            && left.len() > 2
+            && counts_from(0, top)
+            && counts_from(0, left);
         let header = match given.header {
             Some(header) => header,
             None if left.len() == 1 => false,
+            None if corner_names_row && !worded(top) => false,
+            None if both_count && given.index == Some(true) => false,
+            None if both_count => return Err(Axis::Header.question(top)),
             None if worded(top) || (named_top && (named_left || given.index == Some(true))) => true,
             None if named_top && top.len() > 2 => self.judge(Axis::Header, &top[1..], notes)?,
             None => counts_from(0, top) && self.judge(Axis::Header, top, notes)?,
@@ -80,15 +107,10 @@ impl Edges<'_> {
 
     /// Whether `counting`, an edge that counts up, is labels.
     fn judge(&self, axis: Axis, counting: &[&str], notes: &mut Vec<String>) -> Result<bool> {
-        if !self.is_delimited || counting.len() < 2 {
+        if counting.len() < if self.is_delimited { 2 } else { 4 } {
             return Ok(false);
         }
-        let (what, label, flag) = match axis {
-            Axis::Header => ("row", "a header", "--header"),
-            Axis::Index => ("column", "an index", "--index"),
-        };
-        let shown = counting[..counting.len().min(4)].join(",")
-            + if counting.len() > 4 { ",…" } else { "" };
+        let ((what, label, flag), shown) = (axis.names(), shown(counting));
         let filled = || self.sample.iter().filter(|cell| !cell.is_empty());
         let is_whole = |cell: &&str| cell.bytes().all(|byte| byte.is_ascii_digit());
         let in_another_style = filled().next().is_some() && !filled().any(is_whole);
@@ -101,15 +123,11 @@ impl Edges<'_> {
         let is_labels = match counting.len() {
             _ if in_another_style => true,
             3.. if is_binary => true,
+            _ if !self.is_delimited => false,
             4.. if !is_slope => true,
             // Programs seldom write an index without a header.
             2 if axis == Axis::Index => false,
-            _ => {
-                return Err(Error::new(format!(
-                    "the first {what}, `{shown}`, may be {label} or a {what} of data"
-                ))
-                .cure(format!("say `{flag} yes` if it is {label}, or `{flag} no` if it is data")));
-            }
+            _ => return Err(axis.question(counting)),
         };
         notes.push(if is_labels {
             format!(
@@ -128,4 +146,24 @@ impl Edges<'_> {
 enum Axis {
     Header,
     Index,
+}
+
+impl Axis {
+    /// The edge, what it is called as labels, and the option that decides.
+    fn names(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Header => ("row", "a header", "--header"),
+            Self::Index => ("column", "an index", "--index"),
+        }
+    }
+
+    fn question(self, counting: &[&str]) -> Error {
+        let ((what, label, flag), shown) = (self.names(), shown(counting));
+        Error::new(format!("the first {what}, `{shown}`, may be {label} or a {what} of data"))
+            .cure(format!("say `{flag} yes` if it is {label}, or `{flag} no` if it is data"))
+    }
+}
+
+fn shown(counting: &[&str]) -> String {
+    counting[..counting.len().min(4)].join(",") + if counting.len() > 4 { ",…" } else { "" }
 }

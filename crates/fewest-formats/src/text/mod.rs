@@ -3,17 +3,22 @@
 
 mod cells;
 mod decode;
+mod grouping;
 mod labels;
+mod layout;
 mod number;
 mod records;
 mod table;
 mod tokens;
 
+pub(crate) use cells::Separator;
 pub(crate) use decode::Encoding;
 pub use labels::Labels;
+pub(crate) use layout::Layout;
 pub use number::{Number, whole};
 pub use records::{Record, records};
-pub(crate) use table::{Layout, Table, parse_size};
+pub(crate) use records::{header, is_aside};
+pub(crate) use table::{Table, parse_size};
 pub use tokens::Tokens;
 
 /// A line without its ending, and its number, counted from 1.

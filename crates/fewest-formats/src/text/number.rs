@@ -34,6 +34,9 @@ impl Number {
                 zeros.and_then(|(whole, _)| whole.parse().ok()).map_or(real.into(), Self::Whole),
             );
         }
+        if let Some(number) = Self::with_decimal_comma(cell) {
+            return Some(number);
+        }
         let is = |word: &str| cell.eq_ignore_ascii_case(word);
         if Self::MISSING.into_iter().any(is) {
             Some(Self::Real(f64::NAN))
@@ -44,6 +47,17 @@ impl Number {
         } else {
             None
         }
+    }
+
+    /// Whole files are written so, and a cell of usual length needs no allocation.
+    fn with_decimal_comma(cell: &str) -> Option<Self> {
+        let comma = cell.bytes().position(|byte| byte == b',')?;
+        let mut buffer = [0; 32];
+        let copy = buffer.get_mut(..cell.len())?;
+        copy.copy_from_slice(cell.as_bytes());
+        copy[comma] = b'.';
+        let copy = str::from_utf8(copy).ok().filter(|copy| !copy.contains(','))?;
+        Self::parse_rare(copy)
     }
 
     /// Reads a cell that must be a finite number, 0 or more.

@@ -1,6 +1,7 @@
 //! Lists with an entry a line: queries, scenarios, sources and the judge's input.
 
 use super::cells::Separator;
+use super::labels::is_formula_error;
 use super::{Line, Number, lines};
 
 /// A line that holds something.
@@ -24,32 +25,54 @@ impl<'a> Record<'a> {
 /// The records of a text, without blank lines, `#` comments, titles, a header of words, or the
 /// index column that pandas puts under an empty corner.
 pub fn records(text: &str) -> impl Iterator<Item = Record<'_>> + Clone {
-    let holds_something = |line: &Line| {
-        let text = line
-            .text
-            .trim_start_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"'));
-        !text.is_empty() && !text.starts_with('#')
-    };
-    let all = lines(text).filter(holds_something);
-    let mut has_index = false;
-    let is_heading = |line: &Line| {
-        let record = Record { line: *line, has_index: false };
-        let is_value = |cell: &&str| {
-            Number::is_spelled_in_digits(
-                cell.trim_start_matches(['x', 'y', '=', '(', '['])
-                    .trim_end_matches(['m', ')', ']']),
-            )
-        };
-        let (values, cells) = (record.cells().filter(is_value).count(), record.cells().count());
-        has_index |= line.text.trim_start_matches('"').starts_with([',', ';']);
-        // A first line with one mistyped number is not a title: it gets an error later.
-        let starts_with_word =
-            record.cells().next().is_some_and(|cell| !is_value(&cell) && cell.chars().count() > 2);
-        values == 0 || (starts_with_word && 2 * values < cells) || line.text.starts_with(",0,1")
-    };
-    let headings = all.clone().take_while(is_heading).count();
+    let has_index = header(text)
+        .is_some_and(|line| line.text.trim_start_matches('"').starts_with([',', ';', '\t']));
+    filled_lines(text).skip(headings(text)).map(move |line| Record { line, has_index })
+}
+
+/// The last line of words above the records.
+pub(crate) fn header(text: &str) -> Option<Line<'_>> {
+    filled_lines(text).take(headings(text)).last()
+}
+
+/// Whether a line of a list is empty cells, a comment, or Excel's `sep=;`.
+pub(crate) fn is_aside(line: &str) -> bool {
+    let text = line.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"'));
+    text.is_empty()
+        || (text.starts_with('#') && !is_formula_error(text))
+        || (text.starts_with("sep=") && text.trim_end().len() <= 5)
+}
+
+fn filled_lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
+    lines(text).filter(|line| !is_aside(line.text))
+}
+
+/// How many of the filled lines stand above the records.
+fn headings(text: &str) -> usize {
+    let mut all = filled_lines(text);
+    let headings = all.clone().take_while(|&line| is_heading(line)).count();
     // With nothing after them they were not headings.
-    let headings = if all.clone().nth(headings).is_some() { headings } else { 0 };
-    let has_index = has_index && headings > 0;
-    all.skip(headings).map(move |line| Record { line, has_index })
+    all.nth(headings).map_or(0, |_| headings)
+}
+
+fn is_heading(line: Line) -> bool {
+    let cells = Record { line, has_index: false }.cells().take(100);
+    let is_value = |cell: &&str| {
+        let bare = cell.trim_start_matches(['(', '[']).trim_end_matches(['m', ')', ']']);
+        let bare = bare.strip_prefix("x=").or(bare.strip_prefix("y=")).unwrap_or(bare);
+        is_formula_error(bare) || Number::is_spelled_in_digits(bare)
+    };
+    let values = cells.clone().filter(is_value).count();
+    // A first line with one mistyped number is not a title: it gets an error later.
+    let starts_with_word =
+        cells.clone().next().is_some_and(|cell| !is_value(&cell) && cell.chars().count() > 2);
+    values == 0
+        || (starts_with_word && 2 * values < cells.count())
+        || [",0,1", ";0;1", "\t0\t1"].iter().any(|start| line.text.starts_with(start))
+            && is_numbered(line)
+}
+
+/// Whether a line's cells are 0, 1, 2 and so on.
+fn is_numbered(line: Line) -> bool {
+    (0..).zip(Record { line, has_index: false }.cells()).all(|(n, cell)| cell.parse() == Ok(n))
 }

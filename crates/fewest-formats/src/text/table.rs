@@ -1,19 +1,10 @@
 //! Finding the table of numbers in a text.
 
 use super::cells::Separator;
-use super::labels::{Edges, Labels, is_data};
-use super::{Line, Number, lines};
-use crate::{Error, Result, quote};
-
-/// How many lines, and cells of a line, are looked at to tell how a text is laid out.
-const SAMPLE: usize = 200;
-
-/// How the user says that numbers are written.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Layout {
-    Digits,
-    Separated,
-}
+use super::labels::{Edges, Labels, counts_from, is_data, is_word};
+use super::layout::{Layout, SAMPLE, is_comment, reads_as_words, separator};
+use super::{Line, Number, grouping, lines};
+use crate::{Error, Result};
 
 /// The rows of a rectangle of cells, without titles and labels.
 pub(crate) struct Table<'a> {
@@ -31,7 +22,11 @@ impl<'a> Table<'a> {
         labels: Labels,
         notes: &mut Vec<String>,
     ) -> Result<Option<Self>> {
-        let sample: Vec<Line> = lines(text).filter(|line| !line.is_blank()).take(SAMPLE).collect();
+        let sample: Vec<Line> = lines(text)
+            .filter(|line| !line.is_blank())
+            .take(SAMPLE)
+            .filter(|line| !is_comment(line.text))
+            .collect();
         let Some(separator) = separator(&sample, layout) else { return Ok(None) };
         let mut table = Self { lines: Vec::new(), cols: 0, separator, has_index: false };
         // A line of tabs alone is a row of empty cells.
@@ -49,7 +44,7 @@ impl<'a> Table<'a> {
         table.drop_size_line(labels)?;
         let has_header = table.drop_labels(labels, notes)?;
         table.drop_empty_ends(has_header, notes);
-        table.check_commas()?;
+        grouping::check(&table.lines, separator, table.has_index, notes)?;
         Ok(Some(table))
     }
 
@@ -98,41 +93,58 @@ impl<'a> Table<'a> {
         self.separator.split(line.text).count()
     }
 
-    /// Drops what stands above the table, but not its header or its size.
+    /// Drops comments, and what stands above the table, but not its header or its size.
     fn drop_titles(&mut self, labels: Labels) {
         let separator = self.separator;
-        let width = self.lines.last().map_or(0, |&line| self.width(line));
+        let last_row = self.lines.iter().rfind(|line| !is_comment(line.text));
+        let width = last_row.map_or(0, |&line| self.width(line));
+        let comments = self.lines.iter().take_while(|line| is_comment(line.text)).count();
+        // The header that the user speaks of may be the one that NumPy writes as a comment.
+        if labels.header == Some(true)
+            && let Some(line) = self.lines[..comments].last_mut()
+            && separator.split(&line.text[2..]).count() == width
+        {
+            line.text = &line.text[2..];
+        }
+        self.lines.retain(|line| !is_comment(line.text));
         let mut after_title = false;
         let is_title = |line: &&Line| {
-            let cells: Vec<&str> = separator.split(line.text).collect();
-            let words = cells.iter().filter(|cell| !is_data(cell)).count();
-            let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
-            let is_title = match separator {
+            let count =
+                |test: fn(&str) -> bool| separator.split(line.text).filter(|c| test(c)).count();
+            let first = separator.split(line.text).next().unwrap_or("");
+            after_title = match separator {
                 Separator::Nothing => reads_as_words(line.text),
-                _ if filled == 0 => after_title,
-                _ if is_comment(line.text) => cells.len() != width || cells[0] != "#",
-                _ if cells.len() == width && labels.header == Some(true) => {
-                    width > 1 && filled == 1 && words == 1 && !cells[0].is_empty()
+                _ if count(|cell| !cell.is_empty()) == 0 => after_title,
+                _ if is_data(first) && count(|cell| !is_data(cell)) == 0 => false,
+                _ => {
+                    let (cells, filled) = (count(|_| true), count(|cell| !cell.is_empty()));
+                    let (words, others) = (count(is_word), count(|cell| !is_data(cell)));
+                    let is_header = words > 0 && count(Number::is_spelled_in_digits) == 0;
+                    let is_alone = filled == 1 && !first.is_empty();
+                    match () {
+                        // A row with walls or a spreadsheet's errors in it is refused later.
+                        () if cells == width && words == 0 => false,
+                        () if cells == width && labels.header == Some(true) => {
+                            width > 1 && is_alone
+                        }
+                        () if cells == width && is_header => is_alone,
+                        // R leaves the corner out of a header.
+                        () if cells + 1 == width && is_header && filled > 1 => false,
+                        () => 2 * others > filled || (cells != width && !is_data(first)),
+                    }
                 }
-                _ if cells.len() == width && words == filled => filled == 1 && !cells[0].is_empty(),
-                // R leaves the corner out of a header.
-                _ if cells.len() + 1 == width && words == filled && filled > 1 => false,
-                _ => 2 * words > filled || (cells.len() != width && !is_data(cells[0])),
             };
-            after_title = is_title;
-            is_title
+            after_title
         };
         let titles = self.lines.iter().take_while(is_title).count();
         self.lines.drain(..titles);
-        if separator != Separator::Nothing {
-            let first = self.lines.first().map(|line| line.number);
-            self.lines.retain(|line| Some(line.number) == first || !is_comment(line.text));
-        }
     }
 
     fn drop_size_line(&mut self, labels: Labels) -> Result<()> {
         let [first, second, ..] = self.lines[..] else { return Ok(()) };
-        let Some((rows, cols)) = parse_size(first.text) else { return Ok(()) };
+        let Some((rows, cols)) = parse_size(first.text.trim_start_matches('#')) else {
+            return Ok(());
+        };
         let found = (self.lines.len() - 1, self.width(second));
         if (rows, cols) == found && labels.header.is_none() {
             self.lines.remove(0);
@@ -162,8 +174,10 @@ impl<'a> Table<'a> {
             let starts_like_index = cells(&second)
                 .next()
                 .is_some_and(|cell| !is_data(cell) || matches!(cell, "0" | "1"));
-            let lacks_corner =
-                starts_like_index && !top.iter().any(|cell| Number::parse(cell).is_some());
+            let is_numbered = counts_from(0, &top) && cells(&second).next() == Some("0");
+            let is_worded = top.iter().any(|cell| is_word(cell))
+                && !top.iter().any(|cell| Number::is_spelled_in_digits(cell));
+            let lacks_corner = (is_numbered && top.len() > 1) || (starts_like_index && is_worded);
             top.splice(..0, lacks_corner.then_some(""));
         }
         if top.is_empty() {
@@ -224,49 +238,6 @@ impl<'a> Table<'a> {
             notes.push("empty rows or columns at the end were left out".into());
         }
     }
-
-    /// Refuses a table in which a comma or a point may group thousands.
-    fn check_commas(&self) -> Result<()> {
-        let may_hold_commas = |line: &&Line| {
-            line.text.contains(if self.separator == Separator::Byte(b',') { '"' } else { ',' })
-        };
-        let cells = |line: &Line<'a>| {
-            let number = line.number;
-            self.separator
-                .split(line.text)
-                .skip(self.has_index.into())
-                .map(move |cell| (number, cell))
-        };
-        let with_commas = || {
-            self.lines
-                .iter()
-                .filter(may_hold_commas)
-                .flat_map(cells)
-                .filter(|cell| cell.1.contains(','))
-        };
-        let Some((line, comma)) = with_commas().next() else { return Ok(()) };
-        let groups = |cell: &str| {
-            cell.split_once(',').is_some_and(|(high, low)| {
-                low.len() == 3 && high.len() <= 3 && !high.starts_with('0')
-            })
-        };
-        let cause = if let Some((_, point)) =
-            self.lines.iter().flat_map(cells).find(|cell| cell.1.contains('.'))
-        {
-            format!(
-                "{} has a comma and {} a point, so one of them may group thousands",
-                quote(comma),
-                quote(point)
-            )
-        } else if self.separator != Separator::Byte(b';')
-            && with_commas().all(|cell| groups(cell.1))
-        {
-            format!("the comma in {} may be a decimal comma, or may group thousands", quote(comma))
-        } else {
-            return Ok(());
-        };
-        Err(Error::new(cause).at(line).cure("save the numbers with decimal points and no grouping"))
-    }
 }
 
 /// The numbers of a line such as `3 4`.
@@ -275,73 +246,4 @@ pub(crate) fn parse_size(line: &str) -> Option<(usize, usize)> {
         Separator::Any.split(line).map(|cell| cell.parse().ok().filter(|&size: &usize| size > 0));
     let size = (cells.next()??, cells.next()??);
     cells.next().is_none().then_some(size)
-}
-
-/// NumPy writes a header as `# words`.
-fn is_comment(line: &str) -> bool {
-    line.starts_with("# ") && !line.contains(" #") && line.contains(char::is_alphabetic)
-}
-
-/// Whether a line above rows of digits is a title, and not a row with walls or doors in it.
-fn reads_as_words(line: &str) -> bool {
-    let is_word =
-        |word: &str| word.chars().count() >= 3 && word.chars().any(|c| !"SGEX".contains(c));
-    line.split(|c: char| !c.is_alphabetic()).any(is_word)
-        && !line.get(1..).is_some_and(|rest| rest.contains('#'))
-}
-
-/// The separator that most lines of numbers have; `None` if the lines are not mostly numbers.
-fn separator(sample: &[Line], layout: Option<Layout>) -> Option<Separator> {
-    let body = &sample[sample
-        .iter()
-        .take_while(|line| {
-            reads_as_words(line.text)
-                && Separator::of(line.text).is_none_or(|s| !is_numbers(s, line))
-        })
-        .count()
-        .min(sample.len().saturating_sub(1))..];
-    let rows = if body.len() > 1 && parse_size(body[0].text).is_some() { &body[1..] } else { body };
-    let is_digits = |line: &Line| {
-        Separator::Nothing.split(line.text).all(is_digit_or_end)
-            && !line.text.trim().contains(char::is_whitespace)
-    };
-    let has_digit = |line: &Line| line.text.contains(|c: char| c.is_ascii_digit());
-    if layout == Some(Layout::Digits)
-        || (layout.is_none() && rows.iter().all(is_digits) && rows.iter().any(has_digit))
-    {
-        return Some(Separator::Nothing);
-    }
-    let votes: Vec<Separator> = rows
-        .iter()
-        .filter_map(|line| Separator::of(line.text).filter(|&s| is_numbers(s, line)))
-        .collect();
-    let count = |separator: &Separator| votes.iter().filter(|vote| *vote == separator).count();
-    let winner = votes.iter().copied().max_by_key(count);
-    // In a column of numbers a comma that only some lines have is decimal.
-    let is_column =
-        rows.iter().all(|line| Number::parse(line.text.trim().trim_matches('"')).is_some())
-            && rows.iter().any(has_digit)
-            && !rows
-                .iter()
-                .any(|line| line.text.trim().starts_with('.') || line.text.trim().ends_with('.'));
-    let is_table = |separator: Separator| {
-        let is_row =
-            |line: &&Line| is_numbers(separator, line) || separator.split(line.text).all(is_data);
-        2 * rows.iter().filter(is_row).count() >= rows.len()
-    };
-    match winner {
-        Some(winner) if layout.is_some() || is_table(winner) => Some(winner),
-        _ => (layout.is_some() || is_column).then_some(Separator::Space),
-    }
-}
-
-fn is_digit_or_end(cell: &str) -> bool {
-    matches!(cell.as_bytes(), [b'0'..=b'9' | b'S' | b'G' | b'E'])
-}
-
-/// Whether a line has a number, and at least as many numbers as words.
-fn is_numbers(separator: Separator, line: &Line) -> bool {
-    let cells = || separator.split(line.text).take(SAMPLE).filter(|cell| !cell.is_empty());
-    let is_value = |cell: &str| Number::parse(cell).is_some_and(|number| !number.to_f64().is_nan());
-    cells().any(is_value) && 2 * cells().filter(|cell| is_data(cell)).count() >= cells().count()
 }

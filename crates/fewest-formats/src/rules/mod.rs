@@ -1,14 +1,19 @@
 //! Parameters, states and queries for rules files, as users write them.
 
+mod queries;
+
 use fewest::rules::{Rules, State, Value};
+pub use queries::queries;
 use serde_json::Value as Json;
 
 use crate::map::characters;
-use crate::text::{Labels, Layout, Number, Table, lines};
+use crate::text::{Labels, Layout, Number, Table};
 use crate::{Error, Input, Result, quote};
 
 /// The most bytes in a file that holds one value: enough for the largest array, spelled loosely.
 const MAX_VALUE_BYTES: u64 = 256 << 20;
+
+const MAX_ELEMENTS: usize = 1 << 24;
 
 /// A query's start and goal, where it gives them.
 pub type Query = (Option<State>, Option<State>);
@@ -77,6 +82,13 @@ fn from_file(text: &str, kind: &str, labels: Labels, notes: &mut Vec<String>) ->
     if text.trim().is_empty() {
         return Err(Error::new("the file is empty"));
     }
+    // A tree of JSON is many times the size of its text.
+    if kind.is_empty()
+        && text.trim_start().starts_with('[')
+        && memchr::memchr_iter(b',', text.as_bytes()).count() >= MAX_ELEMENTS
+    {
+        return Err(Error::new(format!("the array is over the limit of {MAX_ELEMENTS} elements")));
+    }
     match serde_json::from_str(text) {
         Ok(json) if kind.is_empty() => return from_json(&json),
         Err(error)
@@ -117,9 +129,10 @@ fn from_file(text: &str, kind: &str, labels: Labels, notes: &mut Vec<String>) ->
 }
 
 fn check_elements(rows: usize, cols: usize) -> Result<()> {
-    const MOST: usize = 1 << 24;
-    if rows.saturating_mul(cols) > MOST {
-        Err(Error::new(format!("{rows} rows of {cols} are over the limit of {MOST} elements")))
+    if rows.saturating_mul(cols) > MAX_ELEMENTS {
+        Err(Error::new(format!(
+            "{rows} rows of {cols} are over the limit of {MAX_ELEMENTS} elements"
+        )))
     } else {
         Ok(())
     }
@@ -184,64 +197,6 @@ fn split<'a>(text: &'a str, gaps: &str) -> Vec<&'a str> {
         false
     };
     text.split(is_gap).filter(|part| !part.is_empty()).collect()
-}
-
-/// Reads a `FROM TO` pair a line, or JSON lines with `from` and `to`.
-pub fn queries(rules: &Rules, text: &str) -> Result<Vec<Query>> {
-    let end = |text: &str| {
-        serde_json::from_str(text)
-            .map_or_else(|_| state(rules, text), |json| state_from_json(rules, &json))
-    };
-    let holds_something = |text: &str| {
-        !text.trim_start_matches([' ', '\t', ',', ';']).is_empty()
-            && !text.trim_start().starts_with('#')
-    };
-    let all: Vec<_> = lines(text).filter(|line| holds_something(line.text)).collect();
-    let is_heading = |text: &str| {
-        text.trim().parse() == Ok(all.len() - 1)
-            || text.starts_with(",0,1")
-            || !(text.contains(|c: char| c.is_ascii_digit() || "=[{".contains(c))
-                || split(text, " \t,;").into_iter().any(|part| end(part).is_ok()))
-    };
-    let headings =
-        all[..all.len().saturating_sub(1)].iter().take_while(|line| is_heading(line.text)).count();
-    let has_index = all[..headings].iter().any(|line| line.text.starts_with([',', ';']));
-    let query = |text: &str| {
-        if text.trim_start().starts_with('{')
-            && let Ok(Json::Object(object)) = serde_json::from_str(text)
-        {
-            let given = |key| {
-                object
-                    .get(key)
-                    .filter(|json| !json.is_null())
-                    .map(|json| state_from_json(rules, json))
-                    .transpose()
-            };
-            if let Some(key) = object
-                .keys()
-                .next()
-                .filter(|_| !object.contains_key("from") && !object.contains_key("to"))
-            {
-                return Err(Error::new(format!(
-                    "a query has the keys `from` and `to`, and this has {}",
-                    quote(key)
-                )));
-            }
-            return Ok((given("from")?, given("to")?));
-        }
-        let spaced = split(text, " \t");
-        let parts =
-            if spaced.len() == 2 && text.contains('=') { spaced } else { split(text, " \t,;") };
-        match parts[usize::from(has_index).min(parts.len())..] {
-            [from, to] => Ok((Some(end(from)?), Some(end(to)?))),
-            _ => Err(Error::new(format!("expected `FROM TO`, and found {}", quote(text.trim())))
-                .cure("join a state's variables with commas: `r=0,c=4 r=2,c=2`")),
-        }
-    };
-    all[headings..]
-        .iter()
-        .map(|line| query(line.text).map_err(|error| error.at(line.number)))
-        .collect()
 }
 
 /// A state as a JSON object.

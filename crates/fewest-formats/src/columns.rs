@@ -1,0 +1,133 @@
+//! Lists of places, an entry a line, whose header may say which column is which.
+//!
+//! A spreadsheet's `x,y` is the opposite of `ROW,COL`, so a header that names the columns decides.
+
+use crate::Result;
+use crate::place::words;
+use crate::text::{Number, Record, Separator, header};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Row,
+    Col,
+    X,
+    Y,
+    Heading,
+    /// An index or a name.
+    Label,
+    Other,
+}
+
+/// How the lines of one list hold their places.
+pub(crate) struct Columns {
+    /// `None` if there is no header that names every part.
+    named: Option<Named>,
+}
+
+struct Named {
+    separator: Separator,
+    /// Each column's part, and the place that it belongs to.
+    parts: Vec<(Part, usize)>,
+    places: usize,
+}
+
+impl Columns {
+    /// For a text with `places` places on each line.
+    pub(crate) fn of(text: &str, places: usize) -> Self {
+        Self { named: header(text).and_then(|line| Named::new(line.text, places)) }
+    }
+
+    /// Gives `read` the words of a record, in the usual order.
+    pub(crate) fn read<T>(&self, record: Record, read: impl Fn(&[&str]) -> Result<T>) -> Result<T> {
+        if let Some(words) = self.named.as_ref().and_then(|named| named.words(record.line.text)) {
+            return read(&words.iter().map(String::as_str).collect::<Vec<_>>());
+        }
+        read(&record.cells().flat_map(words).collect::<Vec<_>>()).or_else(|error| {
+            // Between semicolons, a comma may be a decimal mark.
+            read(&record.cells().collect::<Vec<_>>()).map_err(|_| error)
+        })
+    }
+}
+
+impl Named {
+    fn new(header: &str, places: usize) -> Option<Self> {
+        let delimiter =
+            [b';', b'\t', b','].into_iter().find(|&byte| header.contains(char::from(byte)));
+        let separator = delimiter.map_or(Separator::Any, Separator::Byte);
+        let mut parts: Vec<(Part, usize)> = Vec::new();
+        for (part, place) in separator.split(header).take(100).map(meaning) {
+            let so_far = parts.iter().filter(|&&earlier| earlier == (part, 0)).count();
+            parts.push((part, place.filter(|_| places > 1).unwrap_or(so_far)));
+        }
+        let count = |part, place| parts.iter().filter(|&&column| column == (part, place)).count();
+        let is_named = |place| {
+            matches!(
+                [Part::Row, Part::Col, Part::X, Part::Y].map(|part| count(part, place)),
+                [1, 1, 0, 0] | [0, 0, 1, 1]
+            )
+        };
+        let fits = |&(part, place): &(Part, usize)| {
+            matches!(part, Part::Label | Part::Other) || place < places
+        };
+        ((0..places).all(is_named) && parts.iter().all(fits)).then_some(Self {
+            separator,
+            parts,
+            places,
+        })
+    }
+
+    /// `None` if the line does not have the header's columns.
+    fn words(&self, line: &str) -> Option<Vec<String>> {
+        let cells: Vec<&str> = self.separator.split(line).collect();
+        if !cells.get(self.parts.len()..)?.iter().all(|cell| cell.is_empty()) {
+            return None;
+        }
+        let columns = || self.parts.iter().zip(cells.iter().copied());
+        let mut words = Vec::new();
+        for place in 0..self.places {
+            let cell = |part| columns().find(|column| *column.0 == (part, place)).map(|c| c.1);
+            match (cell(Part::X), cell(Part::Y)) {
+                (Some(x), Some(y)) if x.ends_with('m') => words.extend([x.into(), y.into()]),
+                (Some(x), Some(y)) => words.extend([format!("x={x}"), format!("y={y}")]),
+                _ => words.extend([cell(Part::Row)?.into(), cell(Part::Col)?.into()]),
+            }
+            words.extend(cell(Part::Heading).filter(|cell| !cell.is_empty()).map(String::from));
+        }
+        // A remark is left out, but a number or a heading of unknown meaning must not be lost.
+        let matters =
+            |cell: &&str| Number::is_spelled_in_digits(cell) || crate::place::heading(cell).is_ok();
+        let others = columns().filter(|column| column.0.0 == Part::Other).map(|column| column.1);
+        words.extend(others.filter(matters).map(String::from));
+        Some(words)
+    }
+}
+
+/// The part that a column's name stands for, and the place if it says: `start_x`, `gy`, `row 2`.
+fn meaning(name: &str) -> (Part, Option<usize>) {
+    let name: String = name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
+    let part = |name: &str| match name {
+        "r" | "row" | "i" => Some(Part::Row),
+        "c" | "col" | "column" | "j" => Some(Part::Col),
+        "x" => Some(Part::X),
+        "y" => Some(Part::Y),
+        "h" | "d" | "dir" | "direction" | "heading" | "facing" => Some(Part::Heading),
+        _ => None,
+    };
+    if matches!(&name[..], "" | "id" | "index" | "name" | "label" | "unnamed0") {
+        return (Part::Label, None);
+    }
+    let ends: [&[&str]; 2] = [
+        &["start", "from", "source", "src", "s"],
+        &["goal", "to", "target", "end", "dst", "g", "t", "e"],
+    ];
+    let with_end = (0..).zip(ends).find_map(|(place, ends)| {
+        let rest = ends.iter().flat_map(|end| [name.strip_prefix(end), name.strip_suffix(end)]);
+        Some((rest.flatten().find_map(part)?, Some(place)))
+    });
+    // Numbers may count from 0 or from 1, so only `2` is sure to be the second.
+    let numbered = || {
+        let part = part(name.trim_end_matches(|c: char| c.is_ascii_digit()))?;
+        Some((part, name.ends_with('2').then_some(1)))
+    };
+    with_end.or_else(numbered).unwrap_or((Part::Other, None))
+}

@@ -1,0 +1,78 @@
+//! Nested lists, as JSON, Python and NumPy print them.
+
+use fewest::grid::Grid;
+
+use super::values::Values;
+use super::{Format, Map, Options};
+use crate::text::{Number, lines};
+use crate::{Error, Result, quote};
+
+const WRAPPERS: [&str; 4] = ["array(", "np.array(", "numpy.array(", "tensor("];
+
+fn is_gap(c: char) -> bool {
+    c.is_whitespace() || c == ','
+}
+
+/// Whether the text opens a list whose first item is a number.
+pub(super) fn is_list(text: &str) -> bool {
+    let text = text.trim_start();
+    let text = WRAPPERS.iter().find_map(|start| text.strip_prefix(start)).unwrap_or(text);
+    let items = text.trim_start_matches(|c: char| c == '[' || c.is_whitespace());
+    let first = items.split(|c| is_gap(c) || c == ']').next().unwrap_or("");
+    let depth = text[..text.len() - items.len()].matches('[').count();
+    // One pair of brackets may be a character map's border, unless commas follow the numbers.
+    let is_flat = depth == 1 && items[first.len()..].starts_with(',');
+    (depth > 1 || is_flat)
+        && first.contains(char::is_alphanumeric)
+        && Number::parse(first).is_some()
+}
+
+pub(super) fn read(text: &str, options: &Options) -> Result<Map> {
+    let mut values = Values::new(options, text.len() / 2)?;
+    let (mut depth, mut rows, mut cols, mut count) = (0, 0, None, 0);
+    for line in lines(text) {
+        let fault = |cause: String, cure| Err(Error::new(cause).at(line.number).cure(cure));
+        for piece in line.text.split_inclusive(['[', ']']) {
+            let items = piece.trim_end_matches(['[', ']']).split(is_gap);
+            for item in items.filter(|item| depth > 0 && !item.is_empty()) {
+                let Some(number) = Number::parse(item) else {
+                    let cure = if item == "..." {
+                        "the array was printed in part; save it with numpy.save"
+                    } else {
+                        "mend it"
+                    };
+                    return fault(format!("row {rows}: {} is not a number", quote(item)), cure);
+                };
+                values.push(number).map_err(|error| error.at(line.number))?;
+                count += 1;
+            }
+            if piece.ends_with('[') {
+                if depth == 2 || count > 0 || (depth == 0 && rows > 0) {
+                    return fault(
+                        "the text is not one list of rows of numbers".into(),
+                        "save one layer, with two axes",
+                    );
+                }
+                depth += 1;
+            } else if piece.ends_with(']') && depth > 0 {
+                if depth == 2 || count > 0 {
+                    let cols = *cols.get_or_insert(count);
+                    if count != cols {
+                        let cause = format!(
+                            "row {rows} has {count} cells, and the rows before it have {cols}"
+                        );
+                        return fault(cause, "make the rows equally long");
+                    }
+                    (rows, count) = (rows + 1, 0);
+                }
+                depth -= 1;
+            }
+        }
+    }
+    if depth > 0 {
+        return Err(Error::new("the list is not closed").cure("the file may have been cut short"));
+    }
+    let size = (rows, cols.unwrap_or(0));
+    Grid::check_size(size.0, size.1)?;
+    values.finish(size, false, Format::Numbers)
+}

@@ -6,6 +6,9 @@ use crate::Result;
 use crate::place::words;
 use crate::text::{Number, Record, Separator, header};
 
+/// More than any list of places has.
+const MAX_COLUMNS: usize = 100;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
     Row,
@@ -42,10 +45,12 @@ impl Columns {
         if let Some(words) = self.named.as_ref().and_then(|named| named.words(record.line.text)) {
             return read(&words.iter().map(String::as_str).collect::<Vec<_>>());
         }
-        read(&record.cells().flat_map(words).collect::<Vec<_>>()).or_else(|error| {
-            // Between semicolons, a comma may be a decimal mark.
-            read(&record.cells().collect::<Vec<_>>()).map_err(|_| error)
-        })
+        read(&record.cells().flat_map(words).take(MAX_COLUMNS).collect::<Vec<_>>()).or_else(
+            |error| {
+                // Between semicolons, a comma may be a decimal mark.
+                read(&record.cells().take(MAX_COLUMNS).collect::<Vec<_>>()).map_err(|_| error)
+            },
+        )
     }
 }
 
@@ -55,7 +60,7 @@ impl Named {
             [b';', b'\t', b','].into_iter().find(|&byte| header.contains(char::from(byte)));
         let separator = delimiter.map_or(Separator::Any, Separator::Byte);
         let mut parts: Vec<(Part, usize)> = Vec::new();
-        for (part, place) in separator.split(header).take(100).map(meaning) {
+        for (part, place) in separator.split(header).take(MAX_COLUMNS).map(meaning) {
             let so_far = parts.iter().filter(|&&earlier| earlier == (part, 0)).count();
             parts.push((part, place.filter(|_| places > 1).unwrap_or(so_far)));
         }
@@ -78,7 +83,7 @@ impl Named {
 
     /// `None` if the line does not have the header's columns.
     fn words(&self, line: &str) -> Option<Vec<String>> {
-        let cells: Vec<&str> = self.separator.split(line).collect();
+        let cells: Vec<&str> = self.separator.split(line).take(MAX_COLUMNS).collect();
         if !cells.get(self.parts.len()..)?.iter().all(|cell| cell.is_empty()) {
             return None;
         }

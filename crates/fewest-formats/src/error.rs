@@ -92,15 +92,6 @@ impl From<std::collections::TryReserveError> for Error {
     }
 }
 
-/// Fails if `bytes` cannot be had, before a library that would abort asks for them.
-pub(crate) fn ensure_room(bytes: usize) -> Result<()> {
-    let mut room = Vec::<u8>::new();
-    room.try_reserve_exact(bytes)?;
-    // An allocation that nothing uses may be optimised away.
-    std::hint::black_box(&mut room);
-    Ok(())
-}
-
 /// `text` with the characters that would steer a terminal written as escapes.
 pub fn printable(text: &str) -> String {
     let steers =

@@ -13,6 +13,7 @@ pub mod output;
 pub mod picture;
 pub mod place;
 pub mod queries;
+mod room;
 #[cfg(feature = "rules")]
 pub mod rules;
 pub mod text;

@@ -5,7 +5,7 @@ use fewest::grid::{Cell, Heading, Pose, Source};
 use crate::columns::Columns;
 use crate::map::{Format, Map};
 use crate::text::{Number, Record, records};
-use crate::{Error, Input, Result, quote};
+use crate::{Error, Input, Result, quote, room};
 
 /// The parts of one place, between commas or spaces, without brackets around them.
 pub fn words(text: &str) -> Vec<&str> {
@@ -20,7 +20,7 @@ pub fn listed<T>(argument: &str, read: impl Fn(&[&str]) -> Result<T>) -> Result<
         let place = |record: Record| {
             columns.read(record, &read).map_err(|error| error.at(record.line.number))
         };
-        let places: Vec<T> = records(text).map(place).collect::<Result<_>>()?;
+        let places = room::collect(records(text).map(place))?;
         if places.is_empty() { Err(Error::new("the file lists no cells")) } else { Ok(places) }
     })
 }

@@ -8,7 +8,7 @@ use super::{Format, Map, Marks, Options};
 use crate::text::{Line, Separator, lines, parse_size};
 use crate::{Error, Result, quote};
 
-const WALLS: &str = "#@*X█";
+pub(crate) const WALLS: &str = "#@*X█";
 
 /// Reads a text that is in no other format, and so may be something else than it seems.
 pub(super) fn read_guessed(text: &str, is_named_csv: bool, options: &Options) -> Result<Map> {
@@ -97,7 +97,7 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Map> {
             let price = legend.price(symbol);
             prices.push(price);
             if price != 0 {
-                marks.note(symbol, (row, col));
+                marks.note(symbol, (row, col))?;
             }
         }
         // Spaces that were there count as spaces, which `--wall` may name.

@@ -9,9 +9,8 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::values::Values;
 use super::{Format, Map, Options};
-use crate::error::ensure_room;
 use crate::text::Number;
-use crate::{Error, Input, Result, printable};
+use crate::{Error, Input, Result, printable, room};
 
 /// Where the header of a PNG file holds the bits of a sample.
 const PNG_BIT_DEPTH: usize = 24;
@@ -98,7 +97,7 @@ impl Image {
         {
             return Err(Error::new("the image is cut short").cure("save it again"));
         }
-        ensure_room(decoder.total_bytes() as usize)?;
+        room::ensure(decoder.total_bytes() as usize)?;
         let is_deep = decoder.color_type().bytes_per_pixel() > decoder.color_type().channel_count();
         let white = match PnmDecoder::new(&bytes[..]) {
             Ok(netpbm) if netpbm.header().as_bitmap().is_none() => netpbm.header().maximal_sample(),

@@ -17,7 +17,7 @@ use fewest::grid::{Cell, Grid};
 pub use ros::World;
 
 use crate::text::{Labels, Layout, Table};
-use crate::{Error, Input, Result, quote};
+use crate::{Error, Input, Result, quote, room};
 
 /// The kinds of file that hold a map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -206,14 +206,15 @@ struct Marks {
 
 impl Marks {
     /// Notes `cell` if `symbol` is a mark, and says whether it is.
-    fn note(&mut self, symbol: char, cell: Cell) -> bool {
-        match symbol {
-            'S' => self.starts.push(cell),
-            'G' => self.goals.push(cell),
-            'E' => self.exits.push(cell),
-            _ => return false,
-        }
-        true
+    #[inline]
+    fn note(&mut self, symbol: char, cell: Cell) -> Result<bool> {
+        let marked = match symbol {
+            'S' => &mut self.starts,
+            'G' => &mut self.goals,
+            'E' => &mut self.exits,
+            _ => return Ok(false),
+        };
+        room::push(marked, cell).map(|()| true)
     }
 
     fn onto(self, map: Map) -> Map {

@@ -14,7 +14,7 @@ pub(super) fn read(table: &Table, options: &Options, notes: Vec<String>) -> Resu
     let mut marks = Marks::default();
     table.each_cell(|cell, text| match Number::parse(text) {
         Some(number) => values.push(number),
-        None if text.parse().is_ok_and(|symbol| marks.note(symbol, cell)) => values.push_price(Number::Whole(1)),
+        None if text.parse().map_or(Ok(false), |symbol| marks.note(symbol, cell))? => values.push_price(Number::Whole(1)),
         None => Err(Error::new(format!("{} is not a number", quote(text)))
             .cure("mend it, or say `--header yes`, `--index yes` or `--format chars` if it is not meant as one")),
     })?;

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use crate::map::characters;
 use crate::text::{Labels, Layout, Number, Table};
-use crate::{Error, Input, Result, quote};
+use crate::{Error, Input, Result, quote, room};
 
 /// The most bytes in a file that holds one value: enough for the largest array, spelled loosely.
 const MAX_VALUE_BYTES: u64 = 256 << 20;
@@ -82,12 +82,8 @@ fn from_file(text: &str, kind: &str, labels: Labels, notes: &mut Vec<String>) ->
     if text.trim().is_empty() {
         return Err(Error::new("the file is empty"));
     }
-    // A tree of JSON is many times the size of its text.
-    if kind.is_empty()
-        && text.trim_start().starts_with('[')
-        && memchr::memchr_iter(b',', text.as_bytes()).count() >= MAX_ELEMENTS
-    {
-        return Err(Error::new(format!("the array is over the limit of {MAX_ELEMENTS} elements")));
+    if kind.is_empty() && text.trim_start().starts_with('[') {
+        check_json_size(text)?;
     }
     match serde_json::from_str(text) {
         Ok(json) if kind.is_empty() => return from_json(&json),
@@ -123,9 +119,19 @@ fn from_file(text: &str, kind: &str, labels: Labels, notes: &mut Vec<String>) ->
             .cure("say `@digits:FILE` or `@chars:FILE`"));
     }
     check_elements(table.lines.len(), table.cols)?;
+    room::ensure(table.lines.len() * (table.cols + 1) * size_of::<Value>())?;
     let mut rows = vec![Vec::new(); table.lines.len()];
     table.each_cell(|(row, _), cell| whole(cell).map(|number| rows[row].push(number)))?;
     Ok(Value::List(rows.into_iter().map(Value::List).collect()))
+}
+
+/// A tree of JSON is many times the size of its text, so the text is measured first.
+fn check_json_size(text: &str) -> Result<()> {
+    let items = memchr::memchr_iter(b',', text.as_bytes()).count() + 1;
+    if items > MAX_ELEMENTS {
+        return Err(Error::new(format!("the array is over the limit of {MAX_ELEMENTS} elements")));
+    }
+    room::ensure(items * (size_of::<Json>() + size_of::<Value>()))
 }
 
 fn check_elements(rows: usize, cols: usize) -> Result<()> {

@@ -2,8 +2,7 @@
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::error::ensure_room;
-use crate::{Error, Result};
+use crate::{Error, Result, room};
 
 /// How a file's bytes stand for characters.
 pub(crate) enum Encoding {
@@ -81,7 +80,7 @@ impl Encoding {
 
 /// A byte-order mark overrides `encoding`.
 fn transcode(encoding: &'static encoding_rs::Encoding, bytes: &[u8]) -> Result<String> {
-    ensure_room(bytes.len().saturating_mul(3))?;
+    room::ensure(bytes.len().saturating_mul(3))?;
     match encoding.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
         (_, found, true) => {

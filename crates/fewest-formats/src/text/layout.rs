@@ -3,6 +3,7 @@
 use super::cells::Separator;
 use super::labels::{is_data, is_word};
 use super::{Line, Number, parse_size};
+use crate::map::characters::WALLS;
 
 /// How many lines, and cells of a line, are looked at to tell how a text is laid out.
 pub(super) const SAMPLE: usize = 200;
@@ -29,6 +30,9 @@ pub(super) fn reads_as_words(line: &str) -> bool {
 
 /// The separator that most lines of numbers have; `None` if the lines are not mostly numbers.
 pub(super) fn separator(sample: &[Line], layout: Option<Layout>) -> Option<Separator> {
+    if layout.is_none() && is_walled(sample) {
+        return None;
+    }
     let body = &sample[sample
         .iter()
         .take_while(|line| {
@@ -70,6 +74,14 @@ pub(super) fn separator(sample: &[Line], layout: Option<Layout>) -> Option<Separ
         Some(winner) if layout.is_some() || is_table(winner) => Some(winner),
         _ => (layout.is_some() || is_column).then_some(Separator::Space),
     }
+}
+
+/// Whether the lines are a rectangle under a row of walls, which is then no title.
+fn is_walled(sample: &[Line]) -> bool {
+    let width = |line: &Line| line.text.trim_end().chars().count();
+    let Some(top) = sample.first() else { return false };
+    top.text.trim_end().chars().all(|symbol| WALLS.contains(symbol))
+        && sample.iter().all(|line| width(line) == width(top))
 }
 
 fn is_digit_or_end(cell: &str) -> bool {

@@ -4,7 +4,7 @@ use super::cells::Separator;
 use super::labels::{Edges, Labels, counts_from, is_data, is_word};
 use super::layout::{Layout, SAMPLE, is_comment, reads_as_words, separator};
 use super::{Line, Number, grouping, lines};
-use crate::{Error, Result};
+use crate::{Error, Result, room};
 
 /// The rows of a rectangle of cells, without titles and labels.
 pub(crate) struct Table<'a> {
@@ -34,8 +34,7 @@ impl<'a> Table<'a> {
             !line.is_blank() || (separator == Separator::Byte(b'\t') && line.text.contains('\t'))
         };
         for line in lines(text).filter(has_cells) {
-            table.lines.try_reserve(1)?;
-            table.lines.push(line);
+            room::push(&mut table.lines, line)?;
         }
         table.drop_titles(labels);
         if table.lines.is_empty() {
@@ -164,12 +163,14 @@ impl<'a> Table<'a> {
 
     fn drop_labels(&mut self, labels: Labels, notes: &mut Vec<String>) -> Result<bool> {
         let cells = |line: &Line<'a>| self.separator.split(line.text);
-        let mut top: Vec<&str> = cells(&self.lines[0]).collect();
+        let mut top: Vec<&str> = cells(&self.lines[0]).take(SAMPLE).collect();
+        let last_name = (1..).zip(cells(&self.lines[0])).filter(|cell| !cell.1.is_empty()).last();
+        let mut named = last_name.map_or(0, |cell| cell.0);
         let body = &self.lines[1..];
         let inner_row: Vec<&str> =
             body.iter().take(1).flat_map(|line| cells(line).skip(1).take(SAMPLE)).collect();
         if let Some(&second) = body.first()
-            && top.len() + 1 == self.width(second)
+            && self.width(self.lines[0]) + 1 == self.width(second)
         {
             let starts_like_index = cells(&second)
                 .next()
@@ -179,6 +180,7 @@ impl<'a> Table<'a> {
                 && !top.iter().any(|cell| Number::is_spelled_in_digits(cell));
             let lacks_corner = (is_numbered && top.len() > 1) || (starts_like_index && is_worded);
             top.splice(..0, lacks_corner.then_some(""));
+            named += usize::from(lacks_corner);
         }
         if top.is_empty() {
             return Err(Error::new("the first row has no cells").at(self.lines[0].number));
@@ -202,7 +204,6 @@ impl<'a> Table<'a> {
         let first =
             *self.lines.first().ok_or_else(|| Error::new("the file has a header and no rows"))?;
         (self.has_index, self.cols) = (index, self.width(first).saturating_sub(index.into()));
-        let named = edges.top.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         Ok(header && named == self.width(first))
     }
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use fewest::grid::Grid;
 
 use super::{Record, records, whole};
-use crate::{Error, Result, quote};
+use crate::{Error, Result, quote, room};
 
 /// Reads the cells of a text in order, whatever lines they stand on.
 pub struct Tokens<'a> {
@@ -29,7 +29,7 @@ impl<'a> Tokens<'a> {
 
     /// The next cell, which must be a whole number in `range`; `what` names it in a message.
     pub fn whole(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize> {
-        let cell = self.next().ok_or_else(|| self.ended(what))?;
+        let cell = self.next()?.ok_or_else(|| self.ended(what))?;
         whole(cell, what, range).map_err(|error| error.at(self.line))
     }
 
@@ -50,12 +50,12 @@ impl<'a> Tokens<'a> {
                 if push_plain_row(record.line.text, cols, most, &mut digits) {
                     continue;
                 }
-                self.take(record);
+                self.take(record)?;
                 if let [run] = self.cells[..]
                     && cols > 1
                     && run.is_ascii()
                 {
-                    self.cells = (0..run.len()).rev().map(|at| &run[at..=at]).collect();
+                    self.cells = room::collect((0..run.len()).rev().map(|at| Ok(&run[at..=at])))?;
                 }
                 if self.cells.len() != cols && !(row == 1 && rows > 1 && self.cells.len() >= len) {
                     let cause = format!(
@@ -79,24 +79,25 @@ impl<'a> Tokens<'a> {
 
     /// Checks that nothing follows `last`.
     pub fn finish(mut self, last: &str) -> Result<()> {
-        let Some(extra) = self.next() else { return Ok(()) };
+        let Some(extra) = self.next()? else { return Ok(()) };
         Err(Error::new(format!("{} follows {last}", quote(extra)))
             .at(self.line)
             .cure("remove it, or correct the first line"))
     }
 
-    fn next(&mut self) -> Option<&'a str> {
+    fn next(&mut self) -> Result<Option<&'a str>> {
         while self.cells.is_empty() {
-            let record = self.records.next()?;
-            self.take(record);
+            let Some(record) = self.records.next() else { break };
+            self.take(record)?;
         }
-        self.cells.pop()
+        Ok(self.cells.pop())
     }
 
-    fn take(&mut self, record: Record<'a>) {
+    fn take(&mut self, record: Record<'a>) -> Result<()> {
         self.line = record.line.number;
-        self.cells.extend(record.cells());
+        record.cells().try_for_each(|cell| room::push(&mut self.cells, cell))?;
         self.cells.reverse();
+        Ok(())
     }
 
     fn ended(&self, what: &str) -> Error {

@@ -1,0 +1,25 @@
+//! Memory that a file's size decides, asked for so that a refusal is an error and not an abort.
+
+use crate::Result;
+
+/// Fails if `bytes` cannot be had, before a library that would abort asks for them.
+pub(crate) fn ensure(bytes: usize) -> Result<()> {
+    let mut room = Vec::<u8>::new();
+    room.try_reserve_exact(bytes)?;
+    // An allocation that nothing uses may be optimised away.
+    std::hint::black_box(&mut room);
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn push<T>(all: &mut Vec<T>, item: T) -> Result<()> {
+    all.try_reserve(1)?;
+    all.push(item);
+    Ok(())
+}
+
+pub(crate) fn collect<T>(mut items: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut all = Vec::new();
+    items.try_for_each(|item| push(&mut all, item?))?;
+    Ok(all)
+}

@@ -1,0 +1,25 @@
+//! Any text as queries, a scenario, a place, an amount and the judge's input.
+#![no_main]
+
+use fewest::grid::Grid;
+use fewest_formats::map::{Format, Map};
+use fewest_formats::text::Tokens;
+use fewest_formats::{amounts, place};
+use fewest_formats_fuzz::checked;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let map = Map::new(Grid::from_rows(&["...", ".#.", "..."]).unwrap(), Format::Chars);
+    if let Some(routes) = checked(map.route_queries(text)) {
+        assert!(
+            routes.pairs.iter().all(|pair| map.grid.is_free(pair.0) && map.grid.is_free(pair.1))
+        );
+    }
+    checked(map.drive_queries(text));
+    checked(map.source(&place::words(text)));
+    checked(amounts::time(text));
+    checked(amounts::memory(text));
+    checked(amounts::count(text));
+    if let Some(((rows, cols), cells)) = checked(Tokens::new(text).grid(2)) {
+        assert!(cells.len() == rows * cols && cells.iter().all(|&cell| cell <= 2));
+    }
+});

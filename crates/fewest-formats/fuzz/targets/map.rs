@@ -1,0 +1,34 @@
+//! Any bytes as a map. The last byte chooses the options, and CRLF must change nothing in text.
+#![no_main]
+
+use fewest_formats::Input;
+use fewest_formats::map::{Format, Map, Options};
+use fewest_formats::text::Labels;
+use fewest_formats_fuzz::checked;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let Some((&choice, bytes)) = data.split_last() else { return };
+    // YAML names another file, so it has a target of its own.
+    if bytes.contains(&b':') && !bytes.starts_with(b"\x93NUMPY") {
+        return;
+    }
+    let answer = |bits: u8| [None, None, Some(true), Some(false)][usize::from(bits & 3)];
+    let formats = [Format::Chars, Format::Digits, Format::Numbers];
+    let options = Options {
+        format: formats.get(usize::from(!choice >> 5)).copied(),
+        costs: choice & 16 != 0,
+        labels: Labels { header: answer(choice), index: answer(choice >> 2) },
+        ..Options::default()
+    };
+    let read = |bytes: &[u8]| checked(Map::read(Input::from_bytes("map", bytes), &options));
+    let Some(map) = read(bytes) else { return };
+    assert!(map.starts.iter().chain(&map.goals).all(|&cell| map.grid.is_free(cell)));
+    if let Ok(text) = str::from_utf8(bytes)
+        && !text.contains(['\r', '\0'])
+        && map.format != Format::Image
+    {
+        let twin = read(text.replace('\n', "\r\n").as_bytes()).expect("CRLF is accepted too");
+        let outline = |map: &Map| (map.grid.rows(), map.grid.cols(), map.grid.free_cells());
+        assert_eq!(outline(&map), outline(&twin));
+    }
+});

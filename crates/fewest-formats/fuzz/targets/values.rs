@@ -1,0 +1,27 @@
+//! Any text as a parameter's file, a state and a batch of queries for rules.
+#![no_main]
+
+use std::sync::LazyLock;
+
+use fewest::rules::Rules;
+use fewest_formats::rules::{parameter, queries, state};
+use fewest_formats::text::Labels;
+use fewest_formats_fuzz::checked;
+
+static RULES: LazyLock<[Rules; 2]> = LazyLock::new(|| {
+    ["state n: 0..100", "state n: 0..9\nstate p: permutation(3)"]
+        .map(|states| Rules::parse(&format!("{states}\nmove up {{ n += 1 }}")).unwrap())
+});
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    for rules in &*RULES {
+        checked(state(rules, text));
+        checked(queries(rules, text));
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    for kind in ["", "digits:", "chars:"] {
+        let argument = format!("@{kind}{}", file.path().display());
+        checked(parameter(&argument, Labels::default(), &mut Vec::new()));
+    }
+});

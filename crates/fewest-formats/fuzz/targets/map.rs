@@ -22,6 +22,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     };
     let read = |bytes: &[u8]| checked(Map::read(Input::from_bytes("map", bytes), &options));
     let Some(map) = read(bytes) else { return };
+    assert!(!map.notes.concat().contains(char::is_control));
     assert!(map.starts.iter().chain(&map.goals).all(|&cell| map.grid.is_free(cell)));
     if let Ok(text) = str::from_utf8(bytes)
         && !text.contains(['\r', '\0'])

@@ -4,7 +4,7 @@
 //! labels where the data could hardly be that, and a question for the user where it could.
 
 use super::Number;
-use crate::{Error, Result};
+use crate::{Error, Result, quote};
 
 /// The user's word on whether a table has a header row and an index column.
 #[derive(Clone, Copy, Debug, Default)]
@@ -130,12 +130,10 @@ impl Edges<'_> {
             _ => return Err(axis.question(counting)),
         };
         notes.push(if is_labels {
-            format!(
-                "the first {what}, `{shown}`, was read as {label}; say `{flag} no` if it is data"
-            )
+            format!("the first {what}, {shown}, was read as {label}; say `{flag} no` if it is data")
         } else {
             format!(
-                "the first {what}, `{shown}`, was read as data; say `{flag} yes` if it is {label}"
+                "the first {what}, {shown}, was read as data; say `{flag} yes` if it is {label}"
             )
         });
         Ok(is_labels)
@@ -159,11 +157,11 @@ impl Axis {
 
     fn question(self, counting: &[&str]) -> Error {
         let ((what, label, flag), shown) = (self.names(), shown(counting));
-        Error::new(format!("the first {what}, `{shown}`, may be {label} or a {what} of data"))
+        Error::new(format!("the first {what}, {shown}, may be {label} or a {what} of data"))
             .cure(format!("say `{flag} yes` if it is {label}, or `{flag} no` if it is data"))
     }
 }
 
-fn shown(counting: &[&str]) -> String {
-    counting[..counting.len().min(4)].join(",") + if counting.len() > 4 { ",…" } else { "" }
+fn shown(edge: &[&str]) -> String {
+    quote(&(edge[..edge.len().min(4)].join(",") + if edge.len() > 4 { ",…" } else { "" }))
 }

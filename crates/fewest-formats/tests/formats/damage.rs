@@ -5,7 +5,7 @@ use fewest_formats::text::{Labels, Tokens};
 use fewest_formats::{Input, Result};
 use image::ImageFormat;
 
-use crate::{images, lists, npy, read};
+use crate::{images, lists, notes, npy, read};
 
 fn damaged(random: &mut fastrand::Rng, sample: &[u8]) -> Vec<u8> {
     const PIECES: [&str; 16] = [
@@ -71,6 +71,12 @@ fn damaged_maps_never_panic() {
         let options = Options { format, labels, costs: random.bool(), ..Options::default() };
         assert_printable(read(damaged(&mut random, sample), &options));
     }
+}
+
+#[test]
+fn a_doubtful_header_is_quoted_like_any_other_text() {
+    assert_printable(read("1,,a\x1b\n4,0,6\n7,8,9\n", &Options::default()));
+    assert!(!notes("1,a\x1b,b,c,d\n1,0,1,1,1\n", &Options::default()).contains('\x1b'));
 }
 
 #[test]

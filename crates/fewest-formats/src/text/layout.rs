@@ -33,6 +33,9 @@ pub(super) fn separator(sample: &[Line], layout: Option<Layout>) -> Option<Separ
     if layout.is_none() && is_walled(sample) {
         return None;
     }
+    if layout.is_none() && is_named_column(sample) {
+        return Some(Separator::Space);
+    }
     let body = &sample[sample
         .iter()
         .take_while(|line| {
@@ -82,6 +85,20 @@ fn is_walled(sample: &[Line]) -> bool {
     let Some(top) = sample.first() else { return false };
     top.text.trim_end().chars().all(|symbol| WALLS.contains(symbol))
         && sample.iter().all(|line| width(line) == width(top))
+}
+
+/// Whether a lone name stands above numbers too uneven to be rows of digits.
+fn is_named_column(sample: &[Line]) -> bool {
+    let [name, first, rest @ ..] = sample else { return false };
+    let [name, first] = [name, first].map(|line| line.text.trim().trim_matches('"'));
+    let numbers = || rest.iter().map(|line| line.text.trim().trim_matches('"')).chain([first]);
+    let is_number = |text: &str| !text.contains(',') && Number::is_spelled_in_digits(text);
+    // A longer name is a title, under which uneven rows of digits are an error.
+    name.starts_with(|c: char| c.is_alphabetic() && !"SGEX".contains(c))
+        && name.chars().all(char::is_alphanumeric)
+        && !reads_as_words(name)
+        && numbers().all(is_number)
+        && numbers().any(|text| text.len() != first.len())
 }
 
 fn is_digit_or_end(cell: &str) -> bool {

@@ -125,6 +125,7 @@ fn options_choose_walls_and_layout() {
     assert_refused(read("0 1 2\n", &wall("#", false)), "--wall");
     assert_eq!(shown("12\n34\n", &costs()), "1 2/3 4");
     assert_eq!(shown("12\n34\n", &Options { format: Some(Format::Numbers), ..costs() }), "12/34");
+    assert_eq!(shown("c0\n1\n34\n", &costs()), "1/34");
     assert_eq!(shown("[[12], [34]]", &costs()), "12/34");
     let map = read("S10\n13G\n", &costs()).unwrap();
     assert_eq!((map.starts, map.goals), (vec![(0, 0)], vec![(1, 2)]));

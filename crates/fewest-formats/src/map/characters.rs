@@ -118,7 +118,7 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Map> {
     }
     let symbols: String = legend
         .symbols()
-        .filter(|c| !" SGE".contains(*c) && !(options.costs && c.is_ascii_digit()))
+        .filter(|c| !(" SGE".contains(*c) || (options.costs && c.is_ascii_digit())))
         .collect();
     if !prices.contains(&0) && symbols.chars().count() > 1 {
         map.notes.push(format!(

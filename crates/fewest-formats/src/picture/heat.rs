@@ -74,11 +74,8 @@ impl<'a> Heat<'a> {
         if grid.cols() * width <= screen.width && grid.rows() <= 2 * screen.height {
             let cell = |cell| {
                 let ink = self.ink(cell);
-                let front = if ink < RAMP / 2 || ink >= palette::WALL {
-                    palette::TEXT
-                } else {
-                    palette::PAPER
-                };
+                let is_dark = (RAMP / 2..palette::WALL).contains(&ink);
+                let front = if is_dark { palette::PAPER } else { palette::TEXT };
                 screen.colours(front, ink) + &format!("{:>1$} ", label(cell), width - 1)
             };
             let row = |row| {

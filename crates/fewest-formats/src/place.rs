@@ -2,9 +2,10 @@
 
 use fewest::grid::{Cell, Heading, Pose, Source};
 
+use crate::columns::Columns;
 use crate::map::{Format, Map};
 use crate::text::{Number, Record, records};
-use crate::{Error, Input, Result, quote};
+use crate::{Error, Input, Result, quote, room};
 
 /// The parts of one place, between commas or spaces, without brackets around them.
 pub fn words(text: &str) -> Vec<&str> {
@@ -15,11 +16,11 @@ pub fn words(text: &str) -> Vec<&str> {
 pub fn listed<T>(argument: &str, read: impl Fn(&[&str]) -> Result<T>) -> Result<Vec<T>> {
     let Some(path) = argument.strip_prefix('@') else { return Ok(vec![read(&words(argument))?]) };
     Input::open(path.as_ref())?.parse(|text| {
+        let columns = Columns::of(text, 1);
         let place = |record: Record| {
-            let cells: Vec<&str> = record.cells().flat_map(words).collect();
-            read(&cells).map_err(|error| error.at(record.line.number))
+            columns.read(record, &read).map_err(|error| error.at(record.line.number))
         };
-        let places: Vec<T> = records(text).map(place).collect::<Result<_>>()?;
+        let places = room::collect(records(text).map(place))?;
         if places.is_empty() { Err(Error::new("the file lists no cells")) } else { Ok(places) }
     })
 }

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use fewest::grid::Grid;
 use fewest::{Simd, Watch};
 use fewest_formats::picture::Screen;
 use fewest_formats::{Error, json, quote};
@@ -149,6 +150,15 @@ impl Console {
             Error::new(error).because("threads cannot be started").cure("lower `--threads`")
         })?;
         Ok(self.search(|| pool.install(search)))
+    }
+
+    /// As [`search`](Self::search), for one query on a map. Only a huge map has work for threads.
+    pub fn map_search<T: Send>(&self, grid: &Grid, search: impl FnOnce() -> T + Send) -> Result<T> {
+        if grid.rows() * grid.cols() > 1 << 21 {
+            self.parallel_search(search)
+        } else {
+            Ok(self.search(search))
+        }
     }
 
     fn show_progress(&self, finished: &mpsc::Receiver<()>) {

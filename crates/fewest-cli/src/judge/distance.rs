@@ -31,8 +31,11 @@ impl Case {
         Ok(Self { size, cells, targets })
     }
 
-    fn field(&self, watch: &Watch) -> Result<Field> {
-        let grid = Grid::from_cells(self.size.0, self.size.1, &self.cells, |cell| cell != 0)?;
+    fn grid(&self) -> Result<Grid> {
+        Ok(Grid::from_cells(self.size.0, self.size.1, &self.cells, |cell| cell != 0)?)
+    }
+
+    fn field(&self, grid: &Grid, watch: &Watch) -> Result<Field> {
         Ok(grid.field_to(self.targets.iter().copied()).watch(watch).compute()?)
     }
 
@@ -49,11 +52,12 @@ impl Case {
     }
 
     pub fn solve(&self, watch: &Watch) -> Result<Vec<i32>> {
-        self.numbers(self.field(watch)?)
+        self.numbers(self.field(&self.grid()?, watch)?)
     }
 
     pub fn judge(self, explains: bool, console: &Console) -> Result<()> {
-        let field = console.search(|| self.field(&console.watch))?;
+        let grid = self.grid()?;
+        let field = console.map_search(&grid, || self.field(&grid, &console.watch))??;
         if let Some(summary) = explains.then(|| field.summary())
             && let Some((farthest, distance)) = summary.farthest
         {

@@ -64,7 +64,8 @@ impl Arguments {
         let question = question
             .moves(self.steps.moves.unwrap_or_default())
             .cut_corners(self.steps.cut_corners);
-        let field = console.search(|| question.watch(&console.watch).compute())?;
+        let field =
+            console.map_search(&map.grid, || question.watch(&console.watch).compute())??;
         if self.verify {
             field.verify()?;
             tell("verified", "every distance is the least");

@@ -54,7 +54,7 @@ impl Arguments {
         let goals = End::To.places(&self.to, &map, &mut files, Map::only_cell)?;
         let outputs = files.writes(&self.output, &["png", "svg"])?;
         let router = self.router(&map, Moves::Four, console);
-        let route = console.search(|| router.nearest(&starts, &goals))?;
+        let route = console.map_search(&map.grid, || router.nearest(&starts, &goals))??;
 
         let (cost, path) = route.as_ref().map(|route| (route.cost, &route.path[..])).unzip();
         let track = || Track::route(&map, path.unwrap_or_default());

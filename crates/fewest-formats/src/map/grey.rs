@@ -44,6 +44,22 @@ fn blank_comments(bytes: &mut [u8]) {
     }
 }
 
+/// The decoder stretches levels to 65,535 in floats, which cannot be undone for a maximum close to
+/// that. Raises such a maximum in the header, so that nothing is stretched, and returns it.
+fn raise_high_maximum(bytes: &mut [u8]) -> Option<u32> {
+    let (rest, header) = PnmDecoder::new(&bytes[..]).ok()?.into_inner();
+    let maximum =
+        Some(header.maximal_sample()).filter(|maximum| (10_000..65_535).contains(maximum))?;
+    let (digits, text) = (maximum.to_string(), &bytes[..bytes.len() - rest.len()]);
+    // PAM names its fields, and the other kinds end with the maximum.
+    let place = match memchr::memmem::find(text, b"\nMAXVAL") {
+        Some(key) => key + memchr::memmem::find(&text[key..], digits.as_bytes())?,
+        None => memchr::memmem::rfind(text, digits.as_bytes())?,
+    };
+    bytes[place..][..5].copy_from_slice(b"65535");
+    Some(maximum)
+}
+
 fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
     Ok(ImageReader::new(Cursor::new(bytes)).with_guessed_format()?)
 }
@@ -51,8 +67,9 @@ fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
 /// A decoded image.
 pub(super) struct Image {
     pixels: DynamicImage,
-    /// The level of white in the file, which the decoder has stretched to 255 or 65,535.
+    /// The level of white in the file, and in `pixels`.
     pub(super) white: u32,
+    full: u32,
 }
 
 impl Image {
@@ -68,6 +85,7 @@ impl Image {
         if is_plain_netpbm(&bytes) {
             blank_comments(&mut bytes);
         }
+        let unstretched = raise_high_maximum(&mut bytes);
         let mut reader = reader(&bytes)?;
         // The checks below take the place of its fixed limit.
         let mut limits = image::Limits::no_limits();
@@ -99,21 +117,18 @@ impl Image {
         }
         room::ensure(decoder.total_bytes() as usize)?;
         let is_deep = decoder.color_type().bytes_per_pixel() > decoder.color_type().channel_count();
+        let full = unstretched.unwrap_or(if is_deep { 65_535 } else { 255 });
         let white = match PnmDecoder::new(&bytes[..]) {
-            Ok(netpbm) if netpbm.header().as_bitmap().is_none() => netpbm.header().maximal_sample(),
-            _ => {
-                if is_deep {
-                    65_535
-                } else {
-                    255
-                }
+            Ok(netpbm) if netpbm.header().as_bitmap().is_none() => {
+                netpbm.header().maximal_sample().min(full)
             }
+            _ => full,
         };
         let orientation =
             decoder.orientation().ok().filter(|_| upright).unwrap_or(Orientation::NoTransforms);
         let mut pixels = DynamicImage::from_decoder(decoder).map_err(damaged)?;
         pixels.apply_orientation(orientation);
-        Ok(Self { pixels, white })
+        Ok(Self { pixels, white, full })
     }
 
     /// The rows and the columns.
@@ -126,8 +141,8 @@ impl Image {
         let colour = self.pixels.color();
         let channels = usize::from(colour.channel_count());
         let is_deep = usize::from(colour.bytes_per_pixel()) > channels;
-        let (full, white) = (if is_deep { 65_535 } else { 255 }, u64::from(self.white));
-        let rescale = |level: u64| if white == full { level } else { (level * white + full / 2) / full } as u32;
+        let (full, white) = (u64::from(self.full), u64::from(self.white));
+        let rescale = |level: u64| if white == full { level.min(white) } else { (level * white + full / 2) / full } as u32;
         for pixel in self.pixels.as_bytes().chunks_exact(colour.bytes_per_pixel().into()) {
             let sample = |at: usize| -> u64 {
                 if is_deep {

@@ -148,8 +148,10 @@ impl Header {
         }
         let signed = |value: i64| u64::try_from(value).map_or(Number::Real(-1.0), Number::Whole);
         match (self.kind, self.item_size) {
-            ('b', _) => each(bytes, values, |[byte]| Number::Whole((byte != 0).into())),
-            ('u', 1) => each(bytes, values, |[byte]| Number::Whole(byte.into())),
+            ('b', _) => {
+                values.push_bytes(&bytes.iter().map(|&byte| byte.min(1)).collect::<Vec<_>>())
+            }
+            ('u', 1) => values.push_bytes(bytes),
             ('u', 2) => each(bytes, values, |item| Number::Whole(u16::from_le_bytes(item).into())),
             ('u', 4) => each(bytes, values, |item| Number::Whole(u32::from_le_bytes(item).into())),
             ('u', _) => each(bytes, values, |item| Number::Whole(u64::from_le_bytes(item))),

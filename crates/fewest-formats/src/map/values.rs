@@ -70,6 +70,17 @@ impl Values {
         self.push_price(price)
     }
 
+    /// As [`push`](Self::push) for each, but in one plain loop once all their values have been met.
+    pub(super) fn push_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        if let Store::Bytes(all) = &mut self.store
+            && bytes.iter().all(|&byte| self.known[usize::from(byte)].is_some())
+        {
+            all.extend(bytes.iter().map(|&byte| self.known[usize::from(byte)].unwrap_or(0)));
+            return Ok(());
+        }
+        bytes.iter().try_for_each(|&byte| self.push(Number::Whole(byte.into())))
+    }
+
     fn price(&mut self, number: Number) -> Result<Number> {
         if self.walls.contains(&number) || !(0.0..f64::INFINITY).contains(&number.to_f64()) {
             return Ok(Number::Whole(0));

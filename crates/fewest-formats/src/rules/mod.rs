@@ -62,7 +62,9 @@ fn value(text: &str) -> Result<Value> {
 fn from_json(json: &Json) -> Result<Value> {
     match json {
         Json::Bool(truth) => Ok((*truth).into()),
-        Json::Number(number) => whole(&number.to_string()),
+        Json::Number(number) => {
+            number.as_i64().map_or_else(|| whole(&number.to_string()), |whole| Ok(whole.into()))
+        }
         Json::String(text) => Ok(text[..].into()),
         Json::Array(items) => items.iter().map(from_json).collect::<Result<_>>().map(Value::List),
         _ => Err(Error::new(format!("{} is not a value", quote(&json.to_string())))
@@ -166,14 +168,17 @@ pub fn state(rules: &Rules, text: &str) -> Result<State> {
 }
 
 fn only_variable(rules: &Rules, value: Value) -> Result<State> {
-    match rules.variables().collect::<Vec<_>>()[..] {
-        [name] => Ok(State::new().with(name, value)),
-        ref names => Err(Error::new(format!(
-            "the state has {} variables, so a value needs its name",
-            names.len()
-        ))
-        .cure(format!("write `{}=…`, naming any of {}", names[0], names.join(", ")))),
+    let mut names = rules.variables();
+    if let (Some(name), None) = (names.next(), names.next()) {
+        return Ok(State::new().with(name, value));
     }
+    let names: Vec<&str> = rules.variables().collect();
+    let cause = format!("the state has {} variables, so a value needs its name", names.len());
+    Err(Error::new(cause).cure(format!(
+        "write `{}=…`, naming any of {}",
+        names[0],
+        names.join(", ")
+    )))
 }
 
 fn state_from_json(rules: &Rules, json: &Json) -> Result<State> {
@@ -198,7 +203,7 @@ fn split<'a>(text: &'a str, gaps: &str) -> Vec<&'a str> {
             '"' => is_quoted = !is_quoted,
             '[' | '{' if !is_quoted => depth += 1,
             ']' | '}' if !is_quoted => depth = depth.saturating_sub(1),
-            _ => return depth == 0 && !is_quoted && gaps.contains(c),
+            _ => return depth == 0 && !is_quoted && gaps.bytes().any(|gap| c == gap.into()),
         }
         false
     };

@@ -42,10 +42,10 @@ pub fn queries(rules: &Rules, text: &str) -> Result<Vec<Query>> {
                 Err(_) => {}
             }
         }
-        let spaced = split(text, " \t");
+        let spaced = if text.contains('=') { split(text, " \t") } else { Vec::new() };
         let parts = match named {
             Some((delimiter, ..)) => split(text, delimiter),
-            None if spaced.len() == 2 && text.contains('=') => spaced,
+            None if spaced.len() == 2 => spaced,
             None => split(text, GAPS),
         };
         let (from, to) = match (named, &parts[usize::from(has_index).min(parts.len())..]) {

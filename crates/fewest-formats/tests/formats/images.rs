@@ -64,7 +64,7 @@ fn a_price_is_the_files_own_grey_level() {
         shown(png(2, ColorType::GrayscaleAlpha, BitDepth::Eight, &[7, 0, 7, 9]), &costs()),
         "0 7"
     );
-    for white in [1, 9, 100, 254, 255, 256, 1000, 40_000, 65_000, 65_535] {
+    for white in [1, 9, 100, 254, 255, 256, 1000, 40_000, 65_000, 65_535, 65_300, 65_533] {
         let levels: String = (0..=white).map(|level| format!("{level} ")).collect();
         let map = read(format!("P2 {} 1 {white} {levels}", white + 1), &costs()).unwrap();
         assert!(prices(&map)[0].iter().copied().eq((0..=white).map(f64::from)), "white is {white}");

@@ -17,7 +17,11 @@ pub struct Failure(PyErr);
 
 impl Failure {
     /// A stop with what was proved: a bound for a plan, or distances and counts.
-    pub fn stopped(reason: StopReason, lower_bound: Option<u64>, counts: Option<(Vec<u64>, Vec<u64>)>) -> Self {
+    pub fn stopped(
+        reason: StopReason,
+        lower_bound: Option<u64>,
+        counts: Option<(Vec<u64>, Vec<u64>)>,
+    ) -> Self {
         let (distances, counts) = counts.unzip();
         Self(Stopped::new_err((reason.to_string(), reason.name(), lower_bound, distances, counts)))
     }

@@ -26,7 +26,12 @@ impl Field {
     }
 
     fn directions<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyArray1<i8>>> {
-        let step = |cell| self.0.direction(cell).map(Direction::offset).map_or([0, 0], |(down, right)| [down as i8, right as i8]);
+        let step = |cell| {
+            self.0
+                .direction(cell)
+                .map(Direction::offset)
+                .map_or([0, 0], |(down, right)| [down as i8, right as i8])
+        };
         Ok(py.detach(|| places::each_cell(self.0.grid(), step))?.into_pyarray(py))
     }
 

@@ -15,13 +15,20 @@ use crate::failure::Result;
 type Reader<T> = fn(&Map, &[&str]) -> fewest_formats::Result<T>;
 
 /// The places that `texts` name, or if there are none, those that the map marks with `letter`.
-pub fn read<T: From<Cell>>(map: &Map, texts: Option<Vec<String>>, letter: char, reader: Reader<T>) -> Result<Vec<T>> {
+pub fn read<T: From<Cell>>(
+    map: &Map,
+    texts: Option<Vec<String>>,
+    letter: char,
+    reader: Reader<T>,
+) -> Result<Vec<T>> {
     if let Some(texts) = texts {
         return texts.iter().map(|text| Ok(reader(map, &place::words(text))?)).collect();
     }
     let (end, marked) = if letter == 'S' { ("start", &map.starts) } else { ("goal", &map.goals) };
     if marked.is_empty() {
-        return Err(Error::new(format!("no {end} is given, and the map marks no {letter}")).cure("give a cell, such as (3, 7)").into());
+        return Err(Error::new(format!("no {end} is given, and the map marks no {letter}"))
+            .cure("give a cell, such as (3, 7)")
+            .into());
     }
     marked.iter().map(|&cell| Ok(map.checked(cell, false)?.into())).collect()
 }
@@ -35,13 +42,19 @@ pub enum Queries {
 
 pub fn pairs<T>(map: &Map, texts: &[(String, String)], reader: Reader<T>) -> Result<Vec<(T, T)>> {
     let pair = |(number, (from, to)): (usize, &(String, String))| {
-        let end = |text| reader(map, &place::words(text)).map_err(|error| error.because(format!("query {number}")));
+        let end = |text| {
+            reader(map, &place::words(text))
+                .map_err(|error| error.because(format!("query {number}")))
+        };
         Ok((end(from)?, end(to)?))
     };
     texts.iter().enumerate().map(pair).collect()
 }
 
-pub fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> fewest_formats::Result<T>) -> Result<T> {
+pub fn parse_file<T>(
+    path: &Path,
+    parse: impl FnOnce(&str) -> fewest_formats::Result<T>,
+) -> Result<T> {
     Ok(Input::open(path)?.parse(parse)?)
 }
 
@@ -71,7 +84,10 @@ pub fn array(py: Python, distances: Distances) -> Bound<PyAny> {
 }
 
 /// `N` values for each cell, row after row.
-pub fn each_cell<T, const N: usize>(grid: &fewest::grid::Grid, value: impl Fn(Cell) -> [T; N]) -> Result<Vec<T>> {
+pub fn each_cell<T, const N: usize>(
+    grid: &fewest::grid::Grid,
+    value: impl Fn(Cell) -> [T; N],
+) -> Result<Vec<T>> {
     let mut all = Vec::new();
     all.try_reserve_exact(N * grid.rows() * grid.cols()).map_err(Error::from)?;
     (0..grid.rows()).for_each(|row| all.extend((0..grid.cols()).flat_map(|col| value((row, col)))));

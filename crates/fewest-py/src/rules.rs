@@ -27,12 +27,22 @@ pub struct Rules(rules::Rules);
 #[pymethods]
 impl Rules {
     #[new]
-    fn new(py: Python, text: String, name: &str, parameters: Vec<(String, String)>, engine: &str) -> Result<Self> {
+    fn new(
+        py: Python,
+        text: String,
+        name: &str,
+        parameters: Vec<(String, String)>,
+        engine: &str,
+    ) -> Result<Self> {
         let mut builder = rules::Rules::builder(text).name(printable(name)).engine(match engine {
             "auto" => Engine::Auto,
             "interpreter" => Engine::Interpreter,
             "compiled" => Engine::Compiled,
-            _ => return Err(Error::new(format!("{} is not an engine", quote(engine))).cure("choose auto, interpreter or compiled").into()),
+            _ => {
+                return Err(Error::new(format!("{} is not an engine", quote(engine)))
+                    .cure("choose auto, interpreter or compiled")
+                    .into());
+            }
         });
         for (name, text) in parameters {
             let value = fewest_formats::rules::parameter(&text, Labels::default(), &mut Vec::new());
@@ -47,9 +57,16 @@ impl Rules {
     }
 
     #[staticmethod]
-    fn draw(py: Python, distances: Vec<u64>, counts: Vec<u64>, path: Option<PathBuf>) -> Result<Vec<u8>> {
+    fn draw(
+        py: Python,
+        distances: Vec<u64>,
+        counts: Vec<u64>,
+        path: Option<PathBuf>,
+    ) -> Result<Vec<u8>> {
         let bars = Bars { distances: &distances, counts: &counts };
-        work::draw(py, path.as_deref(), &["svg", "csv"], |format, out| if format == "csv" { bars.write_csv(out) } else { bars.write_svg(out) })
+        work::draw(py, path.as_deref(), &["svg", "csv"], |format, out| {
+            if format == "csv" { bars.write_csv(out) } else { bars.write_svg(out) }
+        })
     }
 
     fn variables(&self) -> Vec<&str> {
@@ -60,8 +77,17 @@ impl Rules {
         self.0.move_count()
     }
 
-    fn solve<'py>(&self, py: Python<'py>, queries: Vec<Ends>, count: bool, table: Option<PathBuf>, bounds: Bounds) -> Result<Vec<Option<Plan<'py>>>> {
-        let queries = queries.into_iter().map(|(from, to)| Ok((self.state("start", from)?, self.state("to", to)?)));
+    fn solve<'py>(
+        &self,
+        py: Python<'py>,
+        queries: Vec<Ends>,
+        count: bool,
+        table: Option<PathBuf>,
+        bounds: Bounds,
+    ) -> Result<Vec<Option<Plan<'py>>>> {
+        let queries = queries
+            .into_iter()
+            .map(|(from, to)| Ok((self.state("start", from)?, self.state("to", to)?)));
         let (queries, limits) = (queries.collect::<Result<Vec<_>>>()?, limits(&bounds)?);
         let answers = work::on_threads(py, bounds.1, |watch| {
             let mut solve = self.0.solve().limits(limits.watch(watch));
@@ -71,7 +97,12 @@ impl Rules {
             let solve = if count { solve.count() } else { solve };
             // A batch shares out the memory, and a lone query should have it all.
             Ok(match &queries[..] {
-                [(from, to)] => vec![to.iter().cloned().fold(solve.from(from.clone().unwrap_or_default()), rules::Solve::to).run()?],
+                [(from, to)] => vec![
+                    to.iter()
+                        .cloned()
+                        .fold(solve.from(from.clone().unwrap_or_default()), rules::Solve::to)
+                        .run()?,
+                ],
                 _ => solve.run_all(&queries)?,
             })
         })?;
@@ -79,15 +110,38 @@ impl Rules {
     }
 
     #[expect(clippy::type_complexity, reason = "distances, counts and farthest states")]
-    fn explore<'py>(&self, py: Python<'py>, start: Option<String>, work_dir: Option<PathBuf>, bounds: Bounds) -> Result<(Vec<u64>, Vec<u64>, Vec<Bound<'py, PyDict>>)> {
-        let (explore, limits) = (self.0.explore().from(self.state("start", start)?.unwrap_or_default()), limits(&bounds)?);
+    fn explore<'py>(
+        &self,
+        py: Python<'py>,
+        start: Option<String>,
+        work_dir: Option<PathBuf>,
+        bounds: Bounds,
+    ) -> Result<(Vec<u64>, Vec<u64>, Vec<Bound<'py, PyDict>>)> {
+        let (explore, limits) = (
+            self.0.explore().from(self.state("start", start)?.unwrap_or_default()),
+            limits(&bounds)?,
+        );
         let explore = work_dir.into_iter().fold(explore, rules::Explore::work_dir);
-        let found = work::on_threads(py, bounds.1, |watch| complete(explore.limits(limits.watch(watch)).run()?))?;
-        Ok((found.distances, found.counts, found.farthest.iter().map(|state| dict(py, state)).collect::<Result<_>>()?))
+        let found = work::on_threads(py, bounds.1, |watch| {
+            complete(explore.limits(limits.watch(watch)).run()?)
+        })?;
+        Ok((
+            found.distances,
+            found.counts,
+            found.farthest.iter().map(|state| dict(py, state)).collect::<Result<_>>()?,
+        ))
     }
 
-    fn states<'py>(&self, py: Python<'py>, start: Option<String>, bounds: Bounds) -> Result<Vec<(u64, Bound<'py, PyDict>)>> {
-        let (explore, limits) = (self.0.explore().from(self.state("start", start)?.unwrap_or_default()), limits(&bounds)?);
+    fn states<'py>(
+        &self,
+        py: Python<'py>,
+        start: Option<String>,
+        bounds: Bounds,
+    ) -> Result<Vec<(u64, Bound<'py, PyDict>)>> {
+        let (explore, limits) = (
+            self.0.explore().from(self.state("start", start)?.unwrap_or_default()),
+            limits(&bounds)?,
+        );
         let mut all = Vec::new();
         work::on_threads(py, bounds.1, |watch| {
             complete(explore.limits(limits.watch(watch)).list(|distance, state| {
@@ -99,7 +153,8 @@ impl Rules {
     }
 
     fn table(&self, py: Python, path: PathBuf, ends: Ends, bounds: Bounds) -> Result<u64> {
-        let (output, limits) = (Output::check(&path, Output::ANY_EXTENSION, &[])?, limits(&bounds)?);
+        let (output, limits) =
+            (Output::check(&path, Output::ANY_EXTENSION, &[])?, limits(&bounds)?);
         let tabulate = self.0.table().from(self.state("start", ends.0)?.unwrap_or_default());
         let tabulate = self.state("to", ends.1)?.into_iter().fold(tabulate, rules::Tabulate::to);
         work::on_threads(py, bounds.1, |watch| {
@@ -118,11 +173,19 @@ impl Rules {
 }
 
 fn limits(([max_cost, max_states, time, memory], _): &Bounds) -> Result<Limits> {
-    fn read<T>(text: &Option<String>, name: &str, parse: fn(&str) -> fewest_formats::Result<T>) -> Result<Option<T>> {
+    fn read<T>(
+        text: &Option<String>,
+        name: &str,
+        parse: fn(&str) -> fewest_formats::Result<T>,
+    ) -> Result<Option<T>> {
         Ok(text.as_deref().map(parse).transpose().map_err(|error| error.in_file(name))?)
     }
-    let limits = read(max_cost, "max_cost", amounts::count)?.into_iter().fold(Limits::new(), Limits::max_cost);
-    let limits = read(max_states, "max_states", amounts::count)?.into_iter().fold(limits, Limits::max_states);
+    let limits = read(max_cost, "max_cost", amounts::count)?
+        .into_iter()
+        .fold(Limits::new(), Limits::max_cost);
+    let limits = read(max_states, "max_states", amounts::count)?
+        .into_iter()
+        .fold(limits, Limits::max_states);
     let limits = read(time, "time", amounts::time)?.into_iter().fold(limits, Limits::time);
     Ok(read(memory, "memory", amounts::memory)?.into_iter().fold(limits, Limits::memory))
 }

@@ -15,10 +15,17 @@ use crate::failure::Result;
 
 /// Runs `work` on threads of its own, while this one listens for signals. A pool that was kept
 /// between calls would be dead after a `fork`.
-pub fn on_threads<T: Send>(py: Python, threads: Option<usize>, work: impl FnOnce(&Watch) -> Result<T> + Send) -> Result<T> {
-    let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+pub fn on_threads<T: Send>(
+    py: Python,
+    threads: Option<usize>,
+    work: impl FnOnce(&Watch) -> Result<T> + Send,
+) -> Result<T> {
+    let threads =
+        threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool = pool.map_err(|error| Error::new(error).because("threads cannot be started").cure("lower `threads`"))?;
+    let pool = pool.map_err(|error| {
+        Error::new(error).because("threads cannot be started").cure("lower `threads`")
+    })?;
     let watch = &Watch::new();
     py.detach(|| {
         let (sender, receiver) = mpsc::channel();
@@ -41,12 +48,25 @@ pub fn on_threads<T: Send>(py: Python, threads: Option<usize>, work: impl FnOnce
 
 /// Runs one query. On most maps that is over before Ctrl-C is missed, and a thread would only
 /// slow it.
-pub fn on_map<T: Send>(py: Python, grid: &Grid, work: impl FnOnce(&Watch) -> Result<T> + Send) -> Result<T> {
-    if grid.rows() * grid.cols() <= 1 << 21 { py.detach(|| work(&Watch::new())) } else { on_threads(py, Some(1), work) }
+pub fn on_map<T: Send>(
+    py: Python,
+    grid: &Grid,
+    work: impl FnOnce(&Watch) -> Result<T> + Send,
+) -> Result<T> {
+    if grid.rows() * grid.cols() <= 1 << 21 {
+        py.detach(|| work(&Watch::new()))
+    } else {
+        on_threads(py, Some(1), work)
+    }
 }
 
 /// Writes a picture to `path`, whole or not at all; with no path, returns it in the first format.
-pub fn draw(py: Python, path: Option<&Path>, formats: &[&'static str], write: impl Fn(&str, &mut dyn Write) -> io::Result<()> + Send) -> Result<Vec<u8>> {
+pub fn draw(
+    py: Python,
+    path: Option<&Path>,
+    formats: &[&'static str],
+    write: impl Fn(&str, &mut dyn Write) -> io::Result<()> + Send,
+) -> Result<Vec<u8>> {
     py.detach(move || {
         let mut bytes = Vec::new();
         match path.map(|path| Output::check(path, formats, &[])).transpose()? {

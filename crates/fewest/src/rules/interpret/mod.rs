@@ -16,6 +16,11 @@ use crate::limits::Meter;
 /// element that an operation on a whole array touches.
 pub(super) const MAX_STEPS: usize = 100_000_000;
 
+/// A short copy is quick. A long one counts in full, so that the limit on steps bounds memory too.
+pub(super) fn steps_to_copy(elements: usize) -> usize {
+    if elements <= 1024 { elements / 16 } else { elements }
+}
+
 /// Why code did not run to its end.
 pub(super) enum Exit {
     /// A `require` was false.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::expressions::element;
 use super::operations::{self, WANTS_ARRAY};
-use super::{Data, Exit, Interpreter, Ran};
+use super::{Data, Exit, Interpreter, Ran, steps_to_copy};
 use crate::rules::diagnostic::Span;
 use crate::rules::program::{Block, Expr, Operator, Place, Root, Slice, Statement};
 
@@ -143,7 +143,7 @@ impl Interpreter<'_> {
                 if copied > 0 || Arc::strong_count(array) > 1 { array.items.len() } else { 0 };
             level = &array.items[index as usize];
         }
-        self.spend(copied / 16, place.span)?;
+        self.spend(steps_to_copy(copied), place.span)?;
         Ok(indices.iter().fold(self.variable(place.root), |level, &(index, _)| match level {
             Data::Array(array) => &mut Arc::make_mut(array).items[index as usize],
             Data::Number(_) => level,

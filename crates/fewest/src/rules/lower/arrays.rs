@@ -5,9 +5,9 @@ use super::ir::Operand::{self, Constant};
 use super::ir::{BAIL, Pure};
 use super::numbers::{Bounds, hull};
 use super::shapes::Tree;
-use super::{Lowered, Lowering};
+use super::{Halt, Lowered, Lowering};
 use crate::rules::diagnostic::Span;
-use crate::rules::interpret::{Data, operations};
+use crate::rules::interpret::{Data, operations, steps_to_copy};
 use crate::rules::program::{Expr, Operator, Place, Root, Slice};
 
 pub(super) type Indices = [(Operand, Span)];
@@ -47,27 +47,27 @@ impl Lowering<'_> {
         Ok((offset, level))
     }
 
-    /// The numbers of an array that an unknown index is about to be used on.
-    fn flatten(&mut self, array: &Tree, span: Span) -> Lowered<Vec<Operand>> {
+    /// The numbers of an array that an unknown index is about to be used on. Rows that differ in
+    /// length are left to the interpreter.
+    fn flatten(&mut self, array: &Tree) -> Lowered<Vec<Operand>> {
         let mut level = array.clone();
         while level.len().is_some_and(|len| len > 0) {
             if !level.is_even() {
-                let fault = span.fault("the rows of this array differ in length, so this index may not depend on the state");
-                return Err(self.unknown(fault.help("pad the rows to one length")));
+                return Err(Halt::GaveUp);
             }
             level = level.item(0);
         }
         Ok(array.numbers())
     }
 
-    fn table(&mut self, array: &Tree, span: Span) -> Lowered<Option<Table>> {
+    fn table(&mut self, array: &Tree) -> Lowered<Option<Table>> {
         if let Some(table) = self.known_tables.iter().find(|table| table.array.is(array)) {
             return Ok(Some(table.clone()));
         }
         self.spend(array.size() / 64)?;
         let constant = |number| if let Constant(number) = number { Some(number) } else { None };
         let Some(entries) =
-            self.flatten(array, span)?.into_iter().map(constant).collect::<Option<Vec<i64>>>()
+            self.flatten(array)?.into_iter().map(constant).collect::<Option<Vec<i64>>>()
         else {
             return Ok(None);
         };
@@ -83,7 +83,7 @@ impl Lowering<'_> {
         if let Constant(index) = index {
             return self.element(&array.item(index as usize), rest);
         }
-        let table = self.table(array, first.1)?;
+        let table = self.table(array)?;
         let (offset, shape) = self.offset(array, &[&[(index, first.1)], rest].concat())?;
         let numbers = if table.is_some() { Vec::new() } else { array.numbers() };
         let mut read = |place: usize| {
@@ -131,7 +131,7 @@ impl Lowering<'_> {
         match indices.first().map(|&(index, _)| self.narrowed(index, in_bounds)) {
             None => *array = value,
             Some(Constant(index)) => {
-                self.spend(array.len().unwrap_or(0) / 16)?;
+                self.spend(steps_to_copy(array.len().unwrap_or(0)))?;
                 self.replace(&mut array.items_mut()[index as usize], &indices[1..], value)?;
             }
             Some(_) => {

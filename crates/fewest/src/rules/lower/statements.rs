@@ -1,6 +1,7 @@
 //! Statements. Loops are unrolled while that is cheap.
 
 use super::control::{NOTHING, reached};
+use super::expressions::as_number;
 use super::ir::BAIL;
 use super::ir::Instruction::{Add, AtMost, Less, NotEqual};
 use super::ir::Operand::{self, Constant};
@@ -192,18 +193,19 @@ impl Lowering<'_> {
         }
         let has_turns = self.compare(AtMost, next, turns.last);
         self.leave_unless(has_turns, exit)?;
-        let (counter, bounds) =
-            (self.values.len(), (self.bounds(next).0, self.bounds(turns.last).1));
+        let bounds = (self.bounds(next).0, self.bounds(turns.last).1);
         // In a register, so that the first lowering of the body does not fold it.
         let next = self.define(super::ir::Pure::Copy(next), bounds);
         self.values.push(Tree::Number(next));
         self.repeat_forever(Some(bounds), &|this| {
-            let turn = super::expressions::as_number(&this.values[counter], range.span())?;
+            // The counter is no local of the program's, so it must not take a local's place.
+            let turn = as_number(&this.values.pop().unwrap_or(NOTHING), range.span())?;
             let choice = this.choice(&turns, turn, range.span())?;
             this.turn(Some(choice), body, exit)?;
             let goes_on = this.compare(Less, turn, turns.last);
             this.leave_unless(goes_on, exit)?;
-            this.values[counter] = Tree::Number(this.emit(Add, turn, Constant(1), bounds));
+            let next = this.emit(Add, turn, Constant(1), bounds);
+            this.values.push(Tree::Number(next));
             Ok(())
         })
     }

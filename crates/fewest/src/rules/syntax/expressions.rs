@@ -166,6 +166,10 @@ impl<'a> Parser<'a> {
 
     pub(super) fn call(&mut self, name: &str, span: Span) -> Parsed<Kind> {
         let arguments = |this: &mut Self, least: usize, most: usize| {
+            if let Some(its_for) = this.lexemes[this.at].its_for {
+                let fault = this.lexemes[its_for].span.fault("this `for` stands outside `[ ]`");
+                return Err(fault.help(format!("write `{name}([x for x in …])`")));
+            }
             this.expect("(")?;
             let arguments = this.nested(4, |this| this.list(")", Self::expression))?;
             if (least..=most).contains(&arguments.len()) {

@@ -190,6 +190,7 @@ impl Parser<'_> {
         }
         if !self.is_declared("permutation") && self.takes("permutation") {
             self.expect("(")?;
+            self.reaches(4, start)?;
             let length = length(self, 1, ")")?;
             return Ok(Variable {
                 shape: vec![length as usize],

@@ -1,0 +1,97 @@
+//! The interpreter, compiled code, every search and every number of threads give what a plain
+//! search gives. `FEWEST_TRIALS=20` tries twenty times as many programs.
+
+use crate::random::{Style, Tally, trial};
+
+/// Tries `count` programs, which between them must show everything in `wanted`.
+fn try_programs(style: Style, count: u64, wanted: &[&str]) {
+    let times = std::env::var("FEWEST_TRIALS").map_or(1, |times| times.parse().unwrap());
+    let mut tally = Tally::new();
+    for seed in 0..count * times {
+        let mut bytes = vec![0; 8192];
+        fastrand::Rng::with_seed(seed << 8 | style as u64).fill(&mut bytes);
+        let attempt = std::panic::AssertUnwindSafe(|| trial(style, bytes, &mut tally));
+        assert!(std::panic::catch_unwind(attempt).is_ok(), "{style:?}, seed {seed}");
+    }
+    println!("{style:?}: {tally:#?}");
+    for what in wanted {
+        assert!(tally.contains_key(*what), "never seen: {what}");
+    }
+    // Each query runs once on each; much less means that the compiler gives up.
+    let ending = |end| tally.iter().filter(|it| it.0.ends_with(end)).map(|it| it.1).sum::<usize>();
+    assert!(ending("compiled") * 10 >= ending("on the interpreter") * 9);
+}
+
+#[test]
+fn any_program() {
+    let wanted = [
+        "explore: hash table, compiled",
+        "explore: ranked bitmaps, compiled",
+        "explore: ranked bitmaps, on the interpreter",
+        "explore: hash table with buckets of cost, compiled",
+        "solve: hash table, compiled",
+        "solve: hash table with buckets of cost, compiled",
+        "solve: move table from both ends, compiled",
+        "several ways",
+        "unreachable",
+        "stopped: max-cost",
+        "stopped: max-states",
+        "stopped: memory",
+        "error: index",
+        "error: part",
+        "error: zero",
+        "error: overflow",
+        "error: shift",
+        "error: absent",
+        "error: negative",
+        "error: permutation",
+        "error: require",
+    ];
+    try_programs(Style::Free, 200, &wanted);
+}
+
+#[test]
+fn states_of_several_words() {
+    let wanted = [
+        "explore: hash table, compiled",
+        "solve: move table from both ends, compiled",
+        "error: overflow",
+    ];
+    try_programs(Style::Wide, 80, &wanted);
+}
+
+#[test]
+fn moves_with_thousands_of_choices() {
+    try_programs(Style::Crowded, 5, &["solve: hash table with buckets of cost, compiled"]);
+}
+
+#[test]
+fn moves_that_only_rearrange() {
+    let wanted = [
+        "solve: hash tables from both ends, compiled",
+        "explore: hash table, compiled",
+        "unreachable",
+    ];
+    try_programs(Style::Rearranging, 50, &wanted);
+}
+
+#[test]
+fn variables_that_change_independently() {
+    let wanted = [
+        "explore: ranked bitmaps with move tables, compiled",
+        "solve: hash tables from both ends, with move tables, compiled",
+        "solve: hash table, compiled",
+    ];
+    try_programs(Style::Independent, 50, &wanted);
+}
+
+#[test]
+fn layers_that_threads_share() {
+    let wanted = [
+        "explore: ranked bitmaps, compiled",
+        "explore: ranked bitmaps with move tables, compiled",
+        "explore: hash table with buckets of cost, compiled",
+        "solve: hash table, compiled",
+    ];
+    try_programs(Style::Large, 4, &wanted);
+}

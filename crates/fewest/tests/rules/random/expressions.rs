@@ -1,0 +1,265 @@
+//! Random expressions of a given shape.
+
+use super::author::{Author, Function, Name, Role};
+use super::model::{Code, Data, Exit, LEVELS, Ran, TIGHTEST, World, builtin, listed};
+
+const EXTREMES: [i64; 8] = [i64::MAX, i64::MIN, 1 << 62, -(1 << 62), 1 << 32, 63, 64, 3037000500];
+
+pub fn call(name: &'static str, arguments: Vec<Code>) -> Code {
+    let text = format!("{name}({})", listed(&arguments, ", "));
+    Code::new(text, move |world| builtin(name, &run_all(&arguments, world)?))
+}
+
+fn run_all(all: &[Code], world: &mut World) -> Ran<Vec<Data>> {
+    all.iter().map(|code| code.run(world)).collect()
+}
+
+pub fn subscripts(indices: Vec<Code>) -> Code<Vec<i64>> {
+    let text = listed(indices.iter().map(|index| format!("[{index}]")), "");
+    Code::new(text, move |world| indices.iter().map(|index| index.number(world)).collect())
+}
+
+/// A variable is read after its indices are computed.
+pub fn element(name: &Name, indices: Code<Vec<i64>>) -> Code {
+    let slot = name.slot;
+    Code::new(format!("{}{indices}", name.text), move |world| {
+        let indices = indices.run(world)?;
+        world.slots[slot].at(&indices).cloned()
+    })
+}
+
+pub fn list(items: Vec<Code>) -> Code {
+    let text = format!("[{}]", listed(&items, ", "));
+    Code::new(text, move |world| run_all(&items, world).map(Data::List))
+}
+
+fn choice(condition: Code, then: Code, otherwise: Code) -> Code {
+    let text = format!("{} ? {then} : {otherwise}", condition.at_least(1));
+    let run = move |world: &mut World| match condition.number(world)? {
+        0 => otherwise.run(world),
+        _ => then.run(world),
+    };
+    Code::new(text, run).binding(0)
+}
+
+/// `from..to` or `from..=to`, as the list that it counts through.
+pub fn between(from: Code, to: Code, is_inclusive: bool) -> Code {
+    let text = format!("{from}{}{to}", if is_inclusive { "..=" } else { ".." });
+    Code::new(text, move |world| {
+        let numbers = from.number(world)?..to.number(world)? + i64::from(is_inclusive);
+        Ok(Data::List(numbers.map(Data::Number).collect()))
+    })
+}
+
+impl Author {
+    pub fn expression(&mut self, shape: &[usize], depth: usize) -> Code {
+        let Some(depth) = depth.checked_sub(1) else { return self.leaf(shape) };
+        let general = match self.dice.below(12) {
+            0 => Some(self.leaf(shape)),
+            1..=3 => self.indexed(shape, depth),
+            4 => Some(choice(
+                self.condition(depth),
+                self.expression(shape, depth),
+                self.expression(shape, depth),
+            )),
+            5 => self.function(|function| function.gives == shape).map(|it| self.call(it, depth)),
+            _ => None,
+        };
+        general.unwrap_or_else(|| match shape {
+            [] if self.dice.one_in(4) => self.built_in(depth),
+            [] => self.operation(depth),
+            _ => self.array(shape, depth),
+        })
+    }
+
+    pub fn number(&mut self, depth: usize) -> Code {
+        self.expression(&[], depth)
+    }
+
+    pub fn condition(&mut self, depth: usize) -> Code {
+        match self.dice.below(6) {
+            0..=3 => self.number(depth).join(self.dice.pick(LEVELS[2]), self.number(0)),
+            4 => self.number(depth).join("%", Code::of(3)),
+            _ => self.number(depth),
+        }
+    }
+
+    /// A number in `range`, unless the author slips.
+    pub fn within(&mut self, range: (i64, i64), depth: usize) -> Code {
+        match self.dice.below(6) {
+            _ if self.slips() => self.number(depth),
+            0 => Code::of(self.dice.between(range.0, range.1)),
+            1 => {
+                let raised = call("max", vec![self.number(depth), Code::of(range.0)]);
+                call("min", vec![raised, Code::of(range.1)])
+            }
+            _ => self.number(depth).wrapped(range),
+        }
+    }
+
+    pub fn indices(&mut self, lengths: &[usize], depth: usize) -> Code<Vec<i64>> {
+        subscripts(lengths.iter().map(|&len| self.within((0, len as i64 - 1), depth)).collect())
+    }
+
+    pub fn literal(&mut self) -> i64 {
+        if self.slips() { self.dice.pick(&EXTREMES) } else { self.dice.between(-3, 9) }
+    }
+
+    fn leaf(&mut self, shape: &[usize]) -> Code {
+        let name = self.name(|name| name.shape.ends_with(shape));
+        match name.filter(|_| !self.dice.one_in(5)) {
+            Some(name) => {
+                let outer = &name.shape[..name.shape.len() - shape.len()];
+                let index = |&len: &usize| Code::of(self.dice.below(len) as i64);
+                element(&name, subscripts(outer.iter().map(index).collect()))
+            }
+            None if shape.len() < 2 && self.dice.one_in(8) => {
+                let (text, data) = match *shape {
+                    [len] => {
+                        let mut codes = 97..;
+                        let data = Data::shaped(shape, &mut || codes.next().unwrap());
+                        (format!("\"{}\"", &"abcdefghijklmnopqrstuvwxyz"[..len]), data)
+                    }
+                    _ => {
+                        let all = [("true", 1), ("false", 0), ("'#'", 35), ("1_0", 10)];
+                        let (text, number) = self.dice.pick(&all);
+                        (text.into(), Data::Number(number))
+                    }
+                };
+                Code::new(text, move |_| Ok(data.clone()))
+            }
+            None => Code::constant(Data::shaped(shape, &mut || self.literal())),
+        }
+    }
+
+    fn indexed(&mut self, shape: &[usize], depth: usize) -> Option<Code> {
+        if shape.len() < 2 && self.dice.one_in(6) {
+            let len = self.dice.below(3) + 1;
+            let array = self.array(&[&[len], shape].concat(), depth);
+            let index = self.indices(&[len], depth);
+            return Some(Code::new(format!("{}{index}", array.at_least(TIGHTEST)), move |world| {
+                array.run(world)?.at(&index.run(world)?).cloned()
+            }));
+        }
+        let name =
+            self.name(|name| name.shape.len() > shape.len() && name.shape.ends_with(shape))?;
+        Some(element(&name, self.indices(&name.shape[..name.shape.len() - shape.len()], depth)))
+    }
+
+    pub fn function(&mut self, suits: impl Fn(&Function) -> bool) -> Option<Function> {
+        let allowed = |function: &&Function| function.access <= self.access && suits(function);
+        self.dice.pick_any(&self.functions.iter().filter(allowed).collect::<Vec<_>>()).cloned()
+    }
+
+    pub fn call(&mut self, function: Function, depth: usize) -> Code {
+        let arguments: Vec<Code> =
+            function.parameters.iter().map(|it| self.expression(&it.shape, depth)).collect();
+        Code::new(format!("{}({})", function.name, listed(&arguments, ", ")), move |world| {
+            for (parameter, data) in function.parameters.iter().zip(run_all(&arguments, world)?) {
+                world.slots[parameter.slot] = data;
+            }
+            match function.body.run(world) {
+                Err(Exit::Return(data)) => Ok(data),
+                other => other.and(Err(Exit::Fault)),
+            }
+        })
+    }
+
+    /// A right side that `operator` has no error for, overflow aside.
+    pub fn right_side(&mut self, operator: &str, depth: usize) -> Code {
+        match operator {
+            "/" | "%" if self.dice.one_in(4) => self.number(depth).join("|", Code::of(1)),
+            "/" | "%" => {
+                let range = self.dice.pick(&[(1, 4), (-4, -1), (2, 8)]);
+                self.within(range, depth)
+            }
+            "<<" => self.within((0, 3), depth),
+            ">>" => {
+                let most = self.dice.pick(&[2, 63]);
+                self.within((0, most), depth)
+            }
+            _ => self.number(depth),
+        }
+    }
+
+    fn operation(&mut self, depth: usize) -> Code {
+        match self.dice.below(14) {
+            0 => {
+                let (inner, symbol) = (self.number(depth), self.dice.pick(&['-', '!']));
+                let text = format!("{symbol} {}", inner.at_least(TIGHTEST - 1));
+                let run = move |world: &mut World| match inner.number(world)? {
+                    number if symbol == '!' => Ok(Data::Number((number == 0).into())),
+                    number => number.checked_neg().map(Data::Number).ok_or(Exit::Fault),
+                };
+                Code::new(text, run).binding(TIGHTEST - 1)
+            }
+            1 => {
+                let (shape, operator) = (self.array_shape(), self.dice.pick(&["==", "!="]));
+                self.expression(&shape, depth).join(operator, self.expression(&shape, depth))
+            }
+            roll => {
+                let level = [0, 1, 2, 3, 4, 5, 6, 7, 7, 7, 8, 8][roll - 2];
+                let operator = self.dice.pick(LEVELS[level]);
+                self.number(depth).join(operator, self.right_side(operator, depth))
+            }
+        }
+    }
+
+    fn built_in(&mut self, depth: usize) -> Code {
+        let shape = self.array_shape();
+        let array = self.expression(&shape, depth);
+        match (self.dice.below(8), shape.len()) {
+            (0, _) => call("abs", vec![self.number(depth)]),
+            (1, _) => {
+                call(self.dice.pick(&["min", "max"]), vec![self.number(depth), self.number(depth)])
+            }
+            (2, 2) => call(self.dice.pick(&["rows", "cols"]), vec![array]),
+            (3, 2) => call("inside", vec![array, self.number(depth), self.number(depth)]),
+            (4, 2) => call("contains", vec![array, self.number(depth)]),
+            (4 | 5, _) => call("contains", vec![array, self.expression(&shape[1..], depth)]),
+            (3 | 6, _) => self.found(array, &shape[1..], Code::of(-1)),
+            _ => call(self.dice.pick(&["sum", "min", "max", "any", "all", "len"]), vec![array]),
+        }
+    }
+
+    fn found(&mut self, array: Code, wanted: &[usize], otherwise: Code) -> Code {
+        let arguments = vec![array, self.leaf(wanted)];
+        let place = call("find", arguments.clone());
+        if self.slips() { place } else { choice(call("contains", arguments), place, otherwise) }
+    }
+
+    fn array(&mut self, shape: &[usize], depth: usize) -> Code {
+        let (len, inner) = (shape[0], &shape[1..]);
+        match self.dice.below(5) {
+            0 => list((0..len).map(|_| self.expression(inner, depth.min(1))).collect()),
+            1 => {
+                let item = self.expression(inner, depth);
+                Code::new(format!("[{item}; {len}]"), move |world| {
+                    Ok(Data::List(vec![item.run(world)?; len]))
+                })
+            }
+            2 if shape == [2] => {
+                let (grid, otherwise) = (self.expression(&[2, 3], depth), self.leaf(shape));
+                self.found(grid, &[], otherwise)
+            }
+            _ => self.comprehension(len, |this| this.expression(inner, depth)),
+        }
+    }
+
+    pub fn comprehension(&mut self, len: usize, item: impl FnOnce(&mut Self) -> Code) -> Code {
+        let source = self.name(|name| name.shape.first() == Some(&len));
+        let (range, shape) = match source.filter(|_| self.dice.one_in(2)) {
+            Some(name) => (name.read(), name.shape[1..].to_vec()),
+            None => (between(Code::of(0), Code::of(len as i64), false), Vec::new()),
+        };
+        let (name, item) = self.scoped(|this| (this.declare(Role::Local, &shape), item(this)));
+        Code::new(format!("[{item} for {} in {range}]", name.text), move |world| {
+            let all = range.run(world)?;
+            let each = |data: &Data| {
+                world.slots[name.slot] = data.clone();
+                item.run(world)
+            };
+            all.items().iter().map(each).collect::<Ran<_>>().map(Data::List)
+        })
+    }
+}

@@ -1,0 +1,13 @@
+//! Random programs that carry their own meaning, and the trial that holds the library to it. The
+//! fuzz targets use this too.
+
+mod author;
+mod expressions;
+mod model;
+mod plain;
+mod program;
+mod statements;
+mod trial;
+
+pub use program::Style;
+pub use trial::{Tally, trial};

@@ -1,0 +1,164 @@
+//! A plain search of a generated program: Dijkstra's, over whole plans.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::author::Role;
+use super::model::{Data, Exit, Ran, World};
+use super::program::{Family, Program};
+
+pub type State = Vec<Data>;
+
+/// The best way to a state. The order of these is the order of plans.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Way {
+    pub cost: u64,
+    /// How many of `steps` there are, so that fewer come first.
+    length: usize,
+    /// The number of the start, and of each move.
+    pub steps: Vec<usize>,
+}
+
+/// Everything that some starts reach. A move that fails is noted and left out.
+#[derive(Default)]
+pub struct Reach {
+    /// Each state, in the order of its best way, with the number of ways as good.
+    pub states: Vec<(State, Way, u128)>,
+    /// Each failing move, with its state.
+    pub faults: HashSet<(String, State)>,
+    /// The slots of the variables whose ranges cut moves off.
+    pub cuts: BTreeSet<usize>,
+}
+
+pub struct Player<'a> {
+    program: &'a Program,
+    world: World,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        Self { program, world: program.world.clone() }
+    }
+
+    fn enter(&mut self, state: &[Data], is_in_a_move: bool) {
+        for (name, data) in self.program.variables.iter().zip(state) {
+            self.world.slots[name.slot].clone_from(data);
+        }
+        self.world.is_in_a_move = is_in_a_move;
+    }
+
+    fn state(&self) -> State {
+        self.program.variables.iter().map(|name| self.world.slots[name.slot].clone()).collect()
+    }
+
+    fn play(&mut self, family: &Family, arguments: &[Data], state: &[Data]) -> Ran<(State, u64)> {
+        self.enter(state, true);
+        for (&slot, data) in family.parameters.iter().zip(arguments) {
+            self.world.slots[slot].clone_from(data);
+        }
+        match family.body.run(&mut self.world) {
+            Ok(()) | Err(Exit::Return(_)) => {}
+            Err(exit) => return Err(exit),
+        }
+        for name in self.program.variables.iter().filter(|name| name.role == Role::Permutation) {
+            let (len, numbers) =
+                (name.shape[name.shape.len() - 1], self.world.slots[name.slot].numbers());
+            if numbers.chunks(len).any(|row| (1..len).any(|at| row[..at].contains(&row[at]))) {
+                return Err(Exit::Fault);
+            }
+        }
+        let next = self.state();
+        let Some(cost) = &family.cost else { return Ok((next, 1)) };
+        self.enter(state, false);
+        Ok((next, cost.number(&mut self.world)?.try_into().map_err(|_| Exit::Fault)?))
+    }
+
+    /// `None` if the goal fails.
+    pub fn is_goal(&mut self, state: &[Data]) -> Option<bool> {
+        self.enter(state, false);
+        self.program.goal.number(&mut self.world).ok().map(|truth| truth != 0)
+    }
+
+    /// The file's starts and the slots that cut one off; `None` if one fails.
+    pub fn starts(&mut self) -> Option<(Vec<State>, BTreeSet<usize>)> {
+        self.world = self.program.world.clone();
+        let (declared, mut starts, mut cuts) = (self.state(), Vec::new(), BTreeSet::new());
+        if self.program.starts.is_empty() {
+            starts.push(declared.clone());
+        }
+        for family in &self.program.starts {
+            for (_, arguments) in &family.choices {
+                match self.play(family, arguments, &declared) {
+                    Ok((start, _)) if !starts.contains(&start) => starts.push(start),
+                    Err(Exit::Cut(slot)) => drop(cuts.insert(slot)),
+                    Err(Exit::Fault) => return None,
+                    _ => {}
+                }
+            }
+        }
+        Some((starts, cuts))
+    }
+
+    pub fn reach(&mut self, starts: &[State]) -> Reach {
+        let (mut reach, mut waiting, mut best) =
+            (Reach::default(), BTreeMap::new(), HashMap::new());
+        for (number, start) in starts.iter().enumerate() {
+            let way = Way { cost: 0, length: 0, steps: vec![number] };
+            best.insert(start.clone(), (way.clone(), 1u128));
+            waiting.insert(way, start.clone());
+        }
+        while let Some((way, state)) = waiting.pop_first() {
+            let ways = best[&state].1;
+            for (number, (family, (name, arguments))) in moves(self.program).enumerate() {
+                let (next, cost) = match self.play(family, arguments, &state) {
+                    Ok(successor) => successor,
+                    Err(exit) => {
+                        match exit {
+                            Exit::Cut(slot) => drop(reach.cuts.insert(slot)),
+                            Exit::Fault => drop(reach.faults.insert((name.clone(), state.clone()))),
+                            _ => {}
+                        }
+                        continue;
+                    }
+                };
+                let key = (way.cost.saturating_add(cost), way.length + 1);
+                let longer = || Way {
+                    cost: key.0,
+                    length: key.1,
+                    steps: [&way.steps[..], &[number]].concat(),
+                };
+                let (known, count) = best.entry(next.clone()).or_insert_with(|| (longer(), 0));
+                if key > (known.cost, known.length) {
+                    continue;
+                }
+                *count = if key == (known.cost, known.length) {
+                    count.saturating_add(ways)
+                } else {
+                    ways
+                };
+                waiting.remove(known);
+                *known = longer().min(known.clone());
+                waiting.insert(known.clone(), next);
+            }
+            reach.states.push((state, way, ways));
+        }
+        reach
+    }
+
+    /// The names of a way's moves, and the states along it.
+    pub fn follow(&mut self, starts: &[State], way: &Way) -> (Vec<String>, Vec<State>) {
+        let (mut names, mut states) = (Vec::new(), vec![starts[way.steps[0]].clone()]);
+        for &number in &way.steps[1..] {
+            let (family, (name, arguments)) = moves(self.program).nth(number).unwrap();
+            states.push(self.play(family, arguments, &states[names.len()]).ok().unwrap().0);
+            names.push(name.clone());
+        }
+        (names, states)
+    }
+}
+
+fn moves(program: &Program) -> impl Iterator<Item = (&Family, &(String, Vec<Data>))> {
+    program
+        .moves
+        .iter()
+        .flat_map(|family| family.choices.iter().map(move |choice| (family, choice)))
+}

@@ -1,0 +1,434 @@
+//! Whole random programs, in styles that lead to each of the searches.
+
+use fewest::rules::{State, Value};
+
+use super::author::{Access, Author, Dice, Function, Name, Role};
+use super::expressions::{between, element, list, subscripts};
+use super::model::{Code, Data, World, listed};
+use super::statements::{Place, Statement, braced, give_back, require, sequence};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Style {
+    /// Anything, on a few hundred states.
+    Free,
+    /// Anything, on a state of several words. A counter ends every path after three moves.
+    Wide,
+    /// A move has too many choices to fold each.
+    Crowded,
+    /// Moves always apply, and only rearrange.
+    Rearranging,
+    /// Moves always apply, and each variable hangs on itself alone.
+    Independent,
+    /// Layers large enough to be shared among threads.
+    Large,
+}
+
+const COLOURS: [&str; 3] = ["red", "green", "blue"];
+const ENUM: (i64, i64) = (0, 2);
+
+pub struct Family {
+    pub parameters: Vec<usize>,
+    /// Each choice's printed name, and its arguments.
+    pub choices: Vec<(String, Vec<Data>)>,
+    pub cost: Option<Code>,
+    pub body: Statement,
+}
+
+pub struct Program {
+    pub text: String,
+    pub settings: Vec<(String, Value)>,
+    /// With the constants, and the state as it is declared.
+    pub world: World,
+    pub variables: Vec<Name>,
+    pub starts: Vec<Family>,
+    pub moves: Vec<Family>,
+    pub goal: Code,
+    /// What is left of the choices, for queries.
+    pub dice: Dice,
+}
+
+impl Program {
+    pub fn new(style: Style, bytes: Vec<u8>) -> Self {
+        let mut author = Author::new(Dice::new(bytes));
+        author.is_careless &= matches!(style, Style::Free | Style::Wide | Style::Crowded);
+        let mut lines = vec![format!("enum Colour {{ {} }}", COLOURS.join(", "))];
+        let mut settings = Vec::new();
+        lines.extend(author.function_item(Access::Nothing));
+        for _ in 0..author.dice.below(4) {
+            lines.push(author.constant_item(&mut settings));
+        }
+        let mut variables = Vec::new();
+        for (shape, range, role) in author.types(style) {
+            let (name, line) = author.state_item(&shape, range, role);
+            variables.push(name);
+            lines.push(line);
+        }
+        if style == Style::Wide {
+            author.names.pop();
+        }
+        lines.extend([Access::Reads, Access::Changes].map(|it| author.function_item(it)).concat());
+
+        let (mut starts, mut moves) = (Vec::new(), Vec::new());
+        for _ in 0..author.dice.pick(&[0, 0, 0, 1, 2]) {
+            starts.push(author.family("start", style, &variables, &mut lines));
+        }
+        let has_costs = author.dice.one_in(3);
+        for number in 0..author.dice.below(3) + 2 {
+            let style = if style == Style::Crowded && number != 1 { Style::Free } else { style };
+            let head = format!("move m{number}");
+            let mut family = author.family(&head, style, &variables, &mut lines);
+            if has_costs && style != Style::Rearranging && style != Style::Independent {
+                family.cost = Some(author.cost(&family));
+                let line = lines.last_mut().unwrap();
+                *line =
+                    line.replacen('{', &format!("cost {} {{", family.cost.as_ref().unwrap()), 1);
+            }
+            moves.push(family);
+        }
+        let goal = author.goal(&variables);
+        lines.push(format!("goal {goal}\n"));
+        let (text, Author { world, dice, .. }) = (lines.join("\n"), author);
+        Self { text, settings, world, variables, starts, moves, goal, dice }
+    }
+
+    /// Any state that the types allow.
+    pub fn any_state(&mut self) -> Vec<Data> {
+        self.variables.iter().map(|name| any_value(&mut self.dice, &self.world, name)).collect()
+    }
+
+    /// As the library gives it: variables of the enum's type by their constants' names.
+    pub fn named(&self, state: &[Data]) -> State {
+        self.variables.iter().zip(state).fold(State::new(), |all, (name, data)| {
+            match (data, self.world.ranges[name.slot]) {
+                (&Data::Number(number), Some(ENUM)) => {
+                    all.with(&name.text, COLOURS[number as usize])
+                }
+                _ => all.with(&name.text, data.value()),
+            }
+        })
+    }
+}
+
+fn any_value(dice: &mut Dice, world: &World, name: &Name) -> Data {
+    let (low, high) = world.ranges[name.slot].unwrap();
+    let mut unused = Vec::new();
+    Data::shaped(&name.shape, &mut || {
+        if name.role != Role::Permutation {
+            return dice.between(low, high);
+        }
+        if unused.is_empty() {
+            unused.extend(low..=high);
+        }
+        unused.swap_remove(dice.below(unused.len()))
+    })
+}
+
+type Type = (Vec<usize>, (i64, i64), Role);
+
+impl Author {
+    fn types(&mut self, style: Style) -> Vec<Type> {
+        let plain = |shape: &[usize], low, high| (shape.to_vec(), (low, high), Role::State);
+        let permutation = |shape: &[usize]| {
+            (shape.to_vec(), (0, shape[shape.len() - 1] as i64 - 1), Role::Permutation)
+        };
+        let numbers = [(0, 4), (-3, 3), ENUM, (0, 1), (5, 5), (1, 8), (-7, -3), (0, 10)]
+            .map(|(low, high)| plain(&[], low, high));
+        let arrays = [
+            plain(&[3], 0, 2),
+            plain(&[2, 2], 0, 1),
+            permutation(&[4]),
+            plain(&[2], -1, 3),
+            plain(&[5], 0, 1),
+            permutation(&[3]),
+            plain(&[2, 1, 2], 3, 4),
+        ];
+        let wide = [
+            plain(&[5], 0, 1 << 20),
+            plain(&[2, 3], -100_000, 100_000),
+            plain(&[], i64::MIN, i64::MAX),
+            plain(&[3], i64::MIN, 5),
+            plain(&[4], 0, (1 << 32) - 1),
+            plain(&[23], 0, 6),
+            permutation(&[18]),
+        ];
+        let (number, array) = (self.dice.pick(&numbers), self.dice.pick(&arrays));
+        match style {
+            Style::Crowded => vec![plain(&[], 0, 4), plain(&[3], 0, 1)],
+            Style::Free | Style::Independent => match self.dice.below(4) {
+                0 => vec![number, self.dice.pick(&numbers)],
+                1 => vec![array, number],
+                _ => vec![number, array, self.dice.pick(&numbers[2..5])],
+            },
+            Style::Wide => {
+                let witness = plain(&[], 0, 1_000_002);
+                vec![witness, self.dice.pick(&wide), self.dice.pick(&wide), plain(&[], 0, 3)]
+            }
+            Style::Rearranging => {
+                let large = [permutation(&[6]), permutation(&[2, 3]), plain(&[2, 3], -1, 1)];
+                let small = [array, wide[0].clone(), wide[3].clone(), wide[4].clone()];
+                match self.dice.one_in(2) {
+                    true => vec![self.dice.pick(&large), number],
+                    false => vec![self.dice.pick(&small), self.dice.pick(&arrays[3..])],
+                }
+            }
+            Style::Large => vec![plain(&[], 0, 60), plain(&[], -20, 22), permutation(&[4])],
+        }
+    }
+
+    fn state_item(&mut self, shape: &[usize], range: (i64, i64), role: Role) -> (Name, String) {
+        let name = self.declare(role, shape);
+        self.world.ranges[name.slot] = Some(range);
+        let ((low, high), is_permutation) = (range, role == Role::Permutation);
+        let innermost = match () {
+            _ if is_permutation => format!("permutation({})", high + 1),
+            _ if shape.is_empty() && range == ENUM => "Colour".into(),
+            _ if high < i64::MAX && self.dice.one_in(2) => {
+                format!("{}..{}", Code::of(low), high + 1)
+            }
+            _ => format!("{}..={high}", Code::of(low)),
+        };
+        let outer = &shape[..shape.len() - usize::from(is_permutation)];
+        let kind = outer.iter().rfold(innermost, |inner, len| format!("[{inner}; {len}]"));
+        let mut line = format!("state {}: {kind}", name.text);
+        let mut lowest = (low..=if is_permutation { high } else { low }).cycle();
+        self.world.slots[name.slot] = Data::shaped(shape, &mut || lowest.next().unwrap());
+        if range != (0, 3) && !self.dice.one_in(4) {
+            self.world.slots[name.slot] = any_value(&mut self.dice, &self.world, &name);
+            line += &format!(" = {}", Code::constant(self.world.slots[name.slot].clone()));
+        }
+        (name, line)
+    }
+
+    fn constant_item(&mut self, settings: &mut Vec<(String, Value)>) -> String {
+        self.access = Access::Nothing;
+        let shape = if self.dice.one_in(3) { Vec::new() } else { self.array_shape() };
+        let (mut code, plain) =
+            (self.expression(&shape, 2), Data::shaped(&shape, &mut || self.literal()));
+        let computed = code.run(&mut self.world).unwrap_or_else(|_| {
+            code = Code::constant(plain.clone());
+            plain.clone()
+        });
+        let Name { text, slot, .. } = self.declare(Role::Constant, &shape);
+        let (line, is_set) = match self.dice.below(4) {
+            0 => (format!("const {text} = {code}"), false),
+            1 => (format!("param {text} = {code}"), false),
+            2 => (format!("param {text} = {code}"), true),
+            _ => (format!("param {text}"), true),
+        };
+        settings.extend(is_set.then(|| (text, plain.value())));
+        self.world.slots[slot] = if is_set { plain } else { computed };
+        line
+    }
+
+    fn function_item(&mut self, access: Access) -> Vec<String> {
+        if self.dice.one_in(3) {
+            return Vec::new();
+        }
+        let (name, gives) = (format!("f{}", self.functions.len()), self.shape());
+        (self.access, self.gives) = (access, Some(gives.clone()));
+        let function = self.scoped(|this| {
+            let parameter = |this: &mut Self| {
+                let shape = this.shape();
+                this.declare(Role::Local, &shape)
+            };
+            let parameters = (0..this.dice.below(3)).map(|_| parameter(this)).collect();
+            let body = sequence(vec![this.statements(1), give_back(this.expression(&gives, 1))]);
+            Function { name, parameters, gives, access, body }
+        });
+        let parameters = listed(function.parameters.iter().map(|name| &name.text), ", ");
+        let line = format!("fn {}({parameters}) {}", function.name, braced(&function.body));
+        self.gives = None;
+        self.functions.push(function);
+        vec![line]
+    }
+
+    /// A move's range: its code, its items' shape, and whether they print as colours.
+    fn parameter_range(&mut self, earlier: Option<&Name>) -> (Code, Vec<usize>, bool) {
+        let (low, numbers) = (self.dice.between(-1, 1), |range| (range, Vec::new(), false));
+        match (self.dice.below(5), earlier.filter(|name| name.shape.is_empty())) {
+            (0 | 1, Some(name)) => numbers(between(name.read(), Code::of(2), true)),
+            (2, _) => {
+                let all = between(Code::of(0), Code::of(3), false);
+                (Code::new("Colour".into(), move |world| all.run(world)), Vec::new(), true)
+            }
+            (3, _) => {
+                let pairs = Data::shaped(&[2, 2], &mut || self.dice.between(-2, 2));
+                (Code::constant(pairs), vec![2], false)
+            }
+            _ => numbers(between(Code::of(low), Code::of(low + 2), self.dice.one_in(2))),
+        }
+    }
+
+    fn family(
+        &mut self,
+        head: &str,
+        style: Style,
+        state: &[Name],
+        lines: &mut Vec<String>,
+    ) -> Family {
+        let (outer, is_start) = (self.names.len(), head == "start");
+        let mut choices = vec![(head.trim_start_matches("move ").to_string(), Vec::new())];
+        let (mut parameters, mut texts) = (Vec::<Name>::new(), Vec::new());
+        let is_crowded = style == Style::Crowded && !is_start;
+        let count =
+            if style == Style::Wide { self.dice.below(2) } else { self.dice.pick(&[0, 1, 1, 2]) };
+        for place in 0..if is_crowded { 2 } else { count } {
+            let (range, shape, is_colour) = match is_crowded && place == 1 {
+                true => (between(Code::of(0), Code::of(1500), false), Vec::new(), false),
+                false => self.parameter_range(parameters.last()),
+            };
+            let mut longer = Vec::new();
+            for (name, arguments) in choices {
+                for (parameter, data) in parameters.iter().zip(&arguments) {
+                    self.world.slots[parameter.slot] = Data::clone(data);
+                }
+                for data in range.run(&mut self.world).ok().unwrap().items() {
+                    let word = if is_colour {
+                        COLOURS[data.number() as usize].into()
+                    } else {
+                        data.to_string()
+                    };
+                    longer.push((
+                        format!("{name} {word}"),
+                        [&arguments[..], std::slice::from_ref(data)].concat(),
+                    ));
+                }
+            }
+            choices = longer;
+            parameters.push(self.declare(Role::Constant, &shape));
+            texts.push(format!("{} in {range}", parameters[place].text));
+        }
+        self.access = Access::Changes;
+        let body = match style {
+            _ if is_start => self.any_change(&state[0]),
+            Style::Rearranging => self.fixed_rearrangement(state),
+            Style::Independent | Style::Large => {
+                self.independent_changes(state, &parameters, style)
+            }
+            _ => {
+                let mut all = Vec::new();
+                if is_crowded {
+                    let sum = parameters[1].read().join("+", state[0].read());
+                    all.push(require(sum.join("%", Code::of(401)).join("==", Code::of(3))));
+                }
+                if style == Style::Wide {
+                    all.push(Place::new(&state[3], Vec::new()).assign("+", Code::of(1)));
+                }
+                let changed = self.dice.pick(&state[..state.len().min(3)]);
+                all.extend([self.any_change(&changed), self.statements(2)]);
+                sequence(all)
+            }
+        };
+        self.names.truncate(outer);
+        let list = if texts.is_empty() { String::new() } else { format!("({})", texts.join(", ")) };
+        lines.push(format!("{head}{list} {}", braced(&body)));
+        Family {
+            parameters: parameters.iter().map(|name| name.slot).collect(),
+            choices,
+            cost: None,
+            body,
+        }
+    }
+
+    fn any_change(&mut self, name: &Name) -> Statement {
+        if name.role == Role::Permutation {
+            self.rearrangement_of(name)
+        } else {
+            self.assignment_to(name)
+        }
+    }
+
+    fn fixed_rearrangement(&mut self, state: &[Name]) -> Statement {
+        let arrays = state.iter().filter(|name| !name.shape.is_empty());
+        sequence(arrays.map(|name| self.fixed_rearrangement_of(name)).collect())
+    }
+
+    fn fixed_rearrangement_of(&mut self, name: &Name) -> Statement {
+        let outer = &name.shape[..self.dice.below(name.shape.len())];
+        let len = name.shape[outer.len()] as i64;
+        let row: Vec<Code> =
+            outer.iter().map(|&len| Code::of(self.dice.below(len) as i64)).collect();
+        let any = |this: &mut Self| [&row[..], &[Code::of(this.dice.between(0, len - 1))]].concat();
+        let place = Place::new(name, row.clone());
+        match self.dice.below(4) {
+            0 => Place::new(name, any(self)).swap(Place::new(name, any(self))),
+            1 => {
+                let turned =
+                    (0..len).map(|index| [&row[..], &[Code::of((index + 1) % len)]].concat());
+                place.assign("", list(turned.map(|at| element(name, subscripts(at))).collect()))
+            }
+            roll => {
+                let part = [
+                    Code::of(self.dice.between(0, 1)),
+                    Code::of(self.dice.between(1.max(len - 1), len)),
+                ];
+                place.rearrange(Some(part), (roll == 2).then(|| Code::of(self.dice.between(-3, 3))))
+            }
+        }
+    }
+
+    fn independent_changes(
+        &mut self,
+        state: &[Name],
+        parameters: &[Name],
+        style: Style,
+    ) -> Statement {
+        let change = |name: &Name| {
+            if name.role == Role::Permutation || !name.shape.is_empty() && self.dice.one_in(2) {
+                return self.fixed_rearrangement_of(name);
+            }
+            let at: Vec<Code> =
+                name.shape.iter().map(|&len| Code::of(self.dice.below(len) as i64)).collect();
+            let old = element(name, subscripts(at.clone()));
+            let step = match parameters.iter().find(|name| name.shape.is_empty()) {
+                Some(parameter) => parameter.read().join("*", Code::of(self.dice.between(1, 5))),
+                None => Code::of(self.dice.between(1, 9)),
+            };
+            // A square cannot be undone.
+            let new = match self.dice.below(12) {
+                11 => old.clone().join("*", old).join("+", step),
+                6.. if style == Style::Large => old.join("*", Code::of(3)).join("+", step),
+                _ => old.join("+", step),
+            };
+            Place::new(name, at).assign("", new.wrapped(self.world.ranges[name.slot].unwrap()))
+        };
+        let mut all: Vec<Statement> = state.iter().map(change).collect();
+        if style == Style::Large && self.dice.one_in(5) {
+            all.push(require(state[0].read().join("!=", state[1].read())));
+        }
+        sequence(all)
+    }
+
+    fn cost(&mut self, family: &Family) -> Code {
+        self.access = Access::Reads;
+        let cost = self.within((0, 3), 1);
+        match (family.parameters.first(), family.choices.first()) {
+            (Some(&slot), Some((_, arguments))) if matches!(arguments[0], Data::Number(_)) => {
+                let name = Name {
+                    text: format!("K{slot}"),
+                    slot,
+                    shape: Vec::new(),
+                    role: Role::Constant,
+                };
+                cost.join("*", name.read().wrapped((0, 2)))
+            }
+            _ => cost,
+        }
+    }
+
+    fn goal(&mut self, state: &[Name]) -> Code {
+        self.access = Access::Reads;
+        let (is_whole, mut goal) = (self.dice.one_in(2), None::<Code>);
+        for name in state.iter().take(if is_whole { state.len() } else { 1 }) {
+            let value = Code::constant(any_value(&mut self.dice, &self.world, name));
+            let part = name.read().join("==", value);
+            goal = Some(goal.map_or(part.clone(), |goal| goal.join("&&", part)));
+        }
+        match self.dice.below(6) {
+            3 => self.condition(2).join("&&", self.condition(1)),
+            4 => goal.unwrap().join("&&", self.condition(1)),
+            5 => goal.unwrap().join("||", self.condition(1)),
+            _ => goal.unwrap(),
+        }
+    }
+}

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use super::interpret::{Exit, Interpreter};
 use super::jit::{Native, Shape};
 use super::lower::ir::Code;
-use super::{Core, Engine};
+use super::{Core, Engine, stack};
 use crate::Error;
 use crate::engine::{Expansion, Moves};
 use crate::limits::Meter;
@@ -139,16 +139,21 @@ impl Moves for Machine<'_> {
         out.clear();
         while place < count && out.error.is_none() {
             if let Some(native) = native {
-                place = native.run(states, place, out, &self.cuts);
+                let first = place;
+                place = native.run(states, first, out, &self.cuts);
                 if place == count {
                     return;
                 }
-                // Code that bails has used up its steps, or met an error.
+                // Code that bails has met an error, or used up its steps; earlier states may have.
                 out.error = meter.poll(0).err().map(Error::Stopped);
+                if place > first || out.error.is_some() {
+                    continue;
+                }
             }
-            let interpreted =
-                self.interpret(&mut interpreter, place, &states[place * words..][..words], out);
-            out.error = out.error.take().or(interpreted.err());
+            let mut interpret =
+                || self.interpret(&mut interpreter, place, &states[place * words..][..words], out);
+            let is_deep = core.program.nesting > stack::SHALLOW;
+            out.error = if is_deep { stack::with_room(interpret) } else { interpret() }.err();
             place += 1;
         }
         tier.work.fetch_add(interpreter.steps() / 2, Relaxed);

@@ -29,6 +29,7 @@ mod machine;
 mod program;
 mod solution;
 mod solve;
+mod stack;
 mod states;
 mod subject;
 mod syntax;
@@ -174,6 +175,10 @@ impl RulesBuilder {
     /// [`Error::Rules`] for a fault in the file, and [`Error::Invalid`] for a file over
     /// [`MAX_BYTES`], an unknown parameter, or a value over the limits on arrays.
     pub fn build(self) -> Result<Rules, Error> {
+        stack::with_room(|| self.read())
+    }
+
+    fn read(self) -> Result<Rules, Error> {
         let source = Source { name: self.name, text: self.text };
         let invalid = |why: String| Error::Invalid(format!("{}: {why}", source.name));
         if source.text.len() > MAX_BYTES {

@@ -16,6 +16,8 @@ pub(super) struct Program {
     pub(super) moves: Vec<Family>,
     pub(super) starts: Vec<Family>,
     pub(super) goal: Option<Expr>,
+    /// How deep its brackets, blocks and calls go.
+    pub(super) nesting: usize,
 }
 
 /// One part of the state. Every number in it has the same range.

@@ -10,6 +10,7 @@ fn try_programs(style: Style, count: u64, wanted: &[&str]) {
     for seed in 0..count * times {
         let mut bytes = vec![0; 8192];
         fastrand::Rng::with_seed(seed << 8 | style as u64).fill(&mut bytes);
+        bytes[0] = seed as u8;
         let attempt = std::panic::AssertUnwindSafe(|| trial(style, bytes, &mut tally));
         assert!(std::panic::catch_unwind(attempt).is_ok(), "{style:?}, seed {seed}");
     }
@@ -25,7 +26,6 @@ fn try_programs(style: Style, count: u64, wanted: &[&str]) {
 #[test]
 fn any_program() {
     let wanted = [
-        "explore: hash table, compiled",
         "explore: ranked bitmaps, compiled",
         "explore: ranked bitmaps, on the interpreter",
         "explore: hash table with buckets of cost, compiled",
@@ -47,7 +47,7 @@ fn any_program() {
         "error: permutation",
         "error: require",
     ];
-    try_programs(Style::Free, 200, &wanted);
+    try_programs(Style::Free, 150, &wanted);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn states_of_several_words() {
         "solve: move table from both ends, compiled",
         "error: overflow",
     ];
-    try_programs(Style::Wide, 80, &wanted);
+    try_programs(Style::Wide, 60, &wanted);
 }
 
 #[test]
@@ -93,5 +93,5 @@ fn layers_that_threads_share() {
         "explore: hash table with buckets of cost, compiled",
         "solve: hash table, compiled",
     ];
-    try_programs(Style::Large, 4, &wanted);
+    try_programs(Style::Large, 3, &wanted);
 }

@@ -49,7 +49,7 @@ impl Lowering<'_> {
 
     /// The numbers of an array that an unknown index is about to be used on. Rows that differ in
     /// length are left to the interpreter.
-    fn flatten(&mut self, array: &Tree) -> Lowered<Vec<Operand>> {
+    pub(super) fn flatten(&mut self, array: &Tree) -> Lowered<Vec<Operand>> {
         let mut level = array.clone();
         while level.len().is_some_and(|len| len > 0) {
             if !level.is_even() {

@@ -13,6 +13,14 @@ pub(super) fn as_number(tree: &Tree, span: Span) -> Lowered<Operand> {
     if let Tree::Number(number) = tree { Ok(*number) } else { Err(span.fault(WANTS_NUMBER).into()) }
 }
 
+/// What `find` gives: an index, or an array of several.
+fn as_place(indices: Vec<Operand>) -> Tree {
+    match indices[..] {
+        [index] => Tree::Number(index),
+        _ => indices.into_iter().map(Tree::Number).collect(),
+    }
+}
+
 impl Lowering<'_> {
     pub(super) fn number(&mut self, expression: &Expr) -> Lowered<Operand> {
         as_number(&self.value(expression)?, expression.span)
@@ -109,13 +117,13 @@ impl Lowering<'_> {
         }))
     }
 
-    fn length(&mut self, length: Operand, span: Span) -> Lowered<i64> {
+    fn length(&self, length: Operand, span: Span) -> Lowered<i64> {
         match length {
             Constant(length) => Ok(length),
-            _ => Err(self.unknown(
-                span.fault("an array's length may not depend on the state")
-                    .help("give it the greatest length, or use a `for` statement"),
-            )),
+            _ => Err(span
+                .fault("an array's length may not depend on the state")
+                .help("give it the greatest length, or use a `for` statement")
+                .into()),
         }
     }
 
@@ -213,6 +221,12 @@ impl Lowering<'_> {
         wanted: &Tree,
         span: Span,
     ) -> Lowered<Tree> {
+        if let Some((found, place)) = self.look_up(array, wanted)? {
+            return match wants_place {
+                true => self.guard(found, BAIL, None).map(|()| as_place(place)),
+                false => Ok(Tree::Number(found)),
+            };
+        }
         let mut matches = Vec::new();
         self.matches(array, wanted, &mut Vec::new(), &mut matches, span)?;
         let mut found = matches.iter().fold(Constant(0), |any, next| self.join(Or, any, next.0));
@@ -236,11 +250,7 @@ impl Lowering<'_> {
                 .zip(indices)
                 .for_each(|(later, index)| *later = self.select(is_match, Constant(index), *later));
         }
-        Ok(if let [index] = place[..] {
-            Tree::Number(index)
-        } else {
-            place.into_iter().map(Tree::Number).collect()
-        })
+        Ok(as_place(place))
     }
 
     /// Lists the elements that may equal `wanted`: whether each does, and its indices.

@@ -9,6 +9,7 @@ mod control;
 mod expressions;
 mod insight;
 pub(super) mod ir;
+mod lookup;
 mod numbers;
 mod packing;
 mod shapes;
@@ -100,19 +101,16 @@ pub(super) struct Compiled {
 }
 
 pub(super) fn lower(program: &Program, layout: &Layout) -> Result<Compiled, Box<Fault>> {
-    let settle = |result: Lowered<Code>| match result {
-        Err(Halt::Fault(fault)) => Err(fault),
-        other => Ok(other.ok()),
-    };
     let mut insight = Insight::default();
-    let moves = match settle(Lowering::new(program, layout).moves(MAX_OPS, &mut insight))? {
-        None => settle(Lowering::new(program, layout).moves(0, &mut insight))?,
-        code => code,
-    };
+    // Folding may take too much work, and without it a length may be unknown.
+    let moves = [MAX_OPS, 0, usize::MAX].into_iter().find_map(|max_ops| {
+        Lowering::new(program, layout).attempt(|this| this.moves(max_ops, &mut insight)).transpose()
+    });
+    let moves = moves.transpose()?;
     let goal = program
         .goal
         .as_ref()
-        .map(|goal| settle(Lowering::new(program, layout).goal(goal, &mut insight)));
+        .map(|goal| Lowering::new(program, layout).attempt(|this| this.goal(goal, &mut insight)));
     Ok(Compiled { moves, goal: goal.transpose()?.flatten(), insight })
 }
 
@@ -160,7 +158,17 @@ impl<'a> Lowering<'a> {
         this
     }
 
-    fn finish(self, most_emitted: usize) -> Code {
+    /// The code that `lower` makes, which says how many successors a state can have.
+    fn attempt(
+        mut self,
+        lower: impl FnOnce(&mut Self) -> Lowered<usize>,
+    ) -> Result<Option<Code>, Box<Fault>> {
+        let most_emitted = match lower(&mut self) {
+            Ok(most_emitted) => most_emitted,
+            // Once constants are forgotten, a fault may be our own doing.
+            Err(Halt::Fault(fault)) if !self.forgot_constants => return Err(fault),
+            Err(_) => return Ok(None),
+        };
         let mut code = Code {
             ops: self.ops,
             registers: self.facts.len(),
@@ -169,7 +177,7 @@ impl<'a> Lowering<'a> {
             most_emitted,
         };
         code.prune();
-        code
+        Ok(Some(code))
     }
 
     fn spend(&mut self, work: usize) -> Lowered<()> {
@@ -179,11 +187,6 @@ impl<'a> Lowering<'a> {
         } else {
             Ok(())
         }
-    }
-
-    /// `fault` says that something must be known, and is not. That may be our own doing.
-    fn unknown(&self, fault: Box<Fault>) -> Halt {
-        if self.forgot_constants { Halt::GaveUp } else { Halt::Fault(fault) }
     }
 
     fn position(&self, root: Root) -> usize {
@@ -201,7 +204,7 @@ impl<'a> Lowering<'a> {
         self.values[..self.program.variables.len()].iter().flat_map(Tree::numbers).collect()
     }
 
-    fn goal(mut self, goal: &Expr, insight: &mut Insight) -> Lowered<Code> {
+    fn goal(&mut self, goal: &Expr, insight: &mut Insight) -> Lowered<usize> {
         let (end, state) = (self.new_label(), self.state_numbers());
         let lower = |this: &mut Self| {
             let holds = this.number(goal)?;
@@ -210,12 +213,12 @@ impl<'a> Lowering<'a> {
             this.ops.push(Op::Emit { words: Vec::new(), number: Constant(0), cost: Constant(0) });
             Err::<(), _>(this.jump(end))
         };
-        reached({ lower }(&mut self))?;
+        reached({ lower }(self))?;
         self.ops.push(Op::Label(end, Vec::new()));
-        Ok(self.finish(1))
+        Ok(1)
     }
 
-    fn moves(mut self, max_ops: usize, insight: &mut Insight) -> Lowered<Code> {
+    fn moves(&mut self, max_ops: usize, insight: &mut Insight) -> Lowered<usize> {
         let (state, mut first, mut effects) = (self.values.clone(), 0, Some(Vec::new()));
         insight.effects = None;
         for family in &self.program.moves {
@@ -238,7 +241,7 @@ impl<'a> Lowering<'a> {
             first += family.choices.len();
         }
         insight.effects = effects;
-        Ok(self.finish(first))
+        Ok(first)
     }
 
     /// Lowers a move from the present values. Says whether it always applies, with no branch.

@@ -15,6 +15,8 @@ use crate::rules::program::{Block, Expr, Operator, Range, Statement};
 const UNROLLED: u64 = 2500;
 /// The most turns that are run here and now, when they make no code at all.
 const FOLDED: usize = 5000;
+/// A loop whose end depends on the state is unrolled if it has at most this many turns.
+const FEW: i64 = 4;
 
 /// What a `for` counts through, both ends included.
 pub(super) struct Turns {
@@ -174,7 +176,10 @@ impl Lowering<'_> {
     fn count(&mut self, range: &Range, body: &Block, exit: usize) -> Lowered<()> {
         let (turns, start) = (self.turns(range)?, self.ops.len());
         let mut next = turns.first;
-        if let (Constant(first), Constant(last)) = (turns.first, turns.last) {
+        let (least, last) = self.bounds(turns.last);
+        if let Constant(first) = turns.first
+            && (least == last || last.saturating_sub(first) < FEW)
+        {
             for (done, turn) in (0..).zip(first..=last) {
                 let made = (self.ops.len() - start) as u64;
                 if done > FOLDED
@@ -183,6 +188,8 @@ impl Lowering<'_> {
                     self.forgot_constants = true;
                     break;
                 }
+                let is_wanted = self.compare(AtMost, Constant(turn), turns.last);
+                self.leave_unless(is_wanted, exit)?;
                 let choice = self.choice(&turns, Constant(turn), range.span())?;
                 self.turn(Some(choice), body, exit)?;
                 if turn == last {

@@ -40,7 +40,7 @@ impl<'a> Parser<'a> {
         if !self.takes("?") {
             return Ok(condition);
         }
-        self.nested(4, |this| {
+        self.nested(|this| {
             let then = this.expression()?;
             this.expect(":")?;
             let otherwise = this.expression()?;
@@ -77,7 +77,7 @@ impl<'a> Parser<'a> {
                     .help("write `a < b && b < c`"));
             }
             (self.at, last) = (self.at + 1, tightness);
-            rest.push((operator, self.nested(1, |this| this.chain(tightness))?));
+            rest.push((operator, self.chain(tightness)?));
         }
         Ok(if rest.is_empty() {
             first
@@ -90,14 +90,14 @@ impl<'a> Parser<'a> {
         let start = self.span();
         for (symbol, kind) in [("-", Kind::Negate as fn(_) -> _), ("!", Kind::Not)] {
             if self.takes(symbol) {
-                let kind = kind(Box::new(self.nested(4, Self::unary)?));
+                let kind = kind(Box::new(self.nested(Self::unary)?));
                 return Ok(Expr { span: self.since(start), kind });
             }
         }
         let kind = self.primary()?;
         let (base, mut indices) = (Expr { span: self.since(start), kind }, Vec::new());
         while self.takes("[") {
-            indices.push(self.nested(4, Self::expression)?);
+            indices.push(self.nested(Self::expression)?);
             if self.sees(",") {
                 return Err(self.expected("`]`").help("write `a[i][j]`"));
             }
@@ -127,13 +127,13 @@ impl<'a> Parser<'a> {
                 }
             }
             Token::Symbol("(") => {
-                let inner = self.nested(4, Self::expression)?;
+                let inner = self.nested(Self::expression)?;
                 if self.sees(",") {
                     return Err(self.expected("`)`").help("there are no tuples; write `[a, b]`"));
                 }
                 self.expect(")").map(|()| inner.kind)
             }
-            Token::Symbol("[") => self.nested(4, |this| match its_for {
+            Token::Symbol("[") => self.nested(|this| match its_for {
                 Some(its_for) => this.comprehension(its_for),
                 None => this.array(),
             }),
@@ -171,7 +171,7 @@ impl<'a> Parser<'a> {
                 return Err(fault.help(format!("write `{name}([x for x in …])`")));
             }
             this.expect("(")?;
-            let arguments = this.nested(4, |this| this.list(")", Self::expression))?;
+            let arguments = this.nested(|this| this.list(")", Self::expression))?;
             if (least..=most).contains(&arguments.len()) {
                 return Ok(arguments);
             }

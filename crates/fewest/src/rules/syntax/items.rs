@@ -183,14 +183,14 @@ impl Parser<'_> {
             }
         };
         if self.takes("[") {
-            let mut inner = self.nested(4, Self::state_type)?;
+            let mut inner = self.nested(Self::state_type)?;
             self.expect(";").map_err(|fault| fault.help("an array's type is `[0..10; N]`"))?;
             inner.shape.insert(0, length(self, 0, "]")? as usize);
             return Ok(inner);
         }
         if !self.is_declared("permutation") && self.takes("permutation") {
             self.expect("(")?;
-            self.reaches(4, start)?;
+            self.reaches(1, start)?;
             let length = length(self, 1, ")")?;
             return Ok(Variable {
                 shape: vec![length as usize],
@@ -266,7 +266,7 @@ impl Parser<'_> {
                 this.touching(Touch::Nothing, "a parameter's range", Self::binding)?;
             this.push_parameter(name)?;
             // Listing the choices recurses once for each parameter.
-            this.reaches(4 * this.scope.locals.len(), name.1).map(|()| range)
+            this.reaches(this.scope.locals.len(), name.1).map(|()| range)
         };
         let ranges = if self.takes("(") { self.list(")", parameter)? } else { Vec::new() };
         let cost = if is_move && self.takes("cost") {

@@ -178,23 +178,19 @@ impl<'a> Parser<'a> {
         Ok(entries)
     }
 
-    /// Nesting is counted in quarters, since a tighter operator recurses too but is no bracket.
-    fn nested<T>(
-        &mut self,
-        quarters: usize,
-        inner: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Parsed<T> {
-        self.reaches(quarters, self.span())?;
-        self.scope.nesting += quarters;
+    fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.reaches(1, self.span())?;
+        self.scope.nesting += 1;
         let result = inner(self);
-        self.scope.nesting -= quarters;
+        self.scope.nesting -= 1;
         result
     }
 
-    /// Notes that something at `span` is nested `quarters` deeper than here.
-    fn reaches(&mut self, quarters: usize, span: Span) -> Parsed<()> {
-        self.scope.deepest = self.scope.deepest.max(self.scope.nesting + quarters);
-        if self.scope.deepest > 4 * MAX_NESTING + 3 {
+    /// Notes that something at `span` is nested `levels` deeper than here.
+    fn reaches(&mut self, levels: usize, span: Span) -> Parsed<()> {
+        self.scope.deepest = self.scope.deepest.max(self.scope.nesting + levels);
+        self.file.program.nesting = self.file.program.nesting.max(self.scope.deepest);
+        if self.scope.deepest > MAX_NESTING {
             return Err(span
                 .fault(format!("this is nested more than {MAX_NESTING} deep"))
                 .help("name its parts with `let`"));

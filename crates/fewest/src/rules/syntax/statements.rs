@@ -12,7 +12,7 @@ impl Parser<'_> {
             return Err(self.expected("`{`"));
         }
         let (open, mut block) = (self.lexemes[self.at - 1].span, Vec::new());
-        self.nested(4, |this| {
+        self.nested(|this| {
             this.scoped(|this| {
                 loop {
                     this.skip_separators();
@@ -209,7 +209,7 @@ impl Parser<'_> {
         if matches!(self.peek(), Token::Symbol(".." | "..=" | "]")) {
             Ok(None)
         } else {
-            self.nested(4, Self::expression).map(Some)
+            self.nested(Self::expression).map(Some)
         }
     }
 }

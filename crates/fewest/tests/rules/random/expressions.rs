@@ -87,7 +87,8 @@ impl Author {
     /// A number in `range`, unless the author slips.
     pub fn within(&mut self, range: (i64, i64), depth: usize) -> Code {
         match self.dice.below(6) {
-            _ if self.slips() => self.number(depth),
+            0 | 1 if self.slips() => self.number(depth),
+            2.. if self.slips() => self.number(depth).wrapped((range.0 - 1, range.1 + 1)),
             0 => Code::of(self.dice.between(range.0, range.1)),
             1 => {
                 let raised = call("max", vec![self.number(depth), Code::of(range.0)]);
@@ -206,6 +207,9 @@ impl Author {
     }
 
     fn built_in(&mut self, depth: usize) -> Code {
+        if self.dice.one_in(6) {
+            return self.lookup(depth);
+        }
         let shape = self.array_shape();
         let array = self.expression(&shape, depth);
         match (self.dice.below(8), shape.len()) {
@@ -219,6 +223,17 @@ impl Author {
             (4 | 5, _) => call("contains", vec![array, self.expression(&shape[1..], depth)]),
             (3 | 6, _) => self.found(array, &shape[1..], Code::of(-1)),
             _ => call(self.dice.pick(&["sum", "min", "max", "any", "all", "len"]), vec![array]),
+        }
+    }
+
+    /// In a constant array that is long enough to be searched by halves.
+    fn lookup(&mut self, depth: usize) -> Code {
+        let shape = self.dice.pick::<&[usize]>(&[&[17], &[20, 2], &[3, 7]]);
+        let array = Code::constant(Data::shaped(shape, &mut || self.dice.between(-2, 5)));
+        match shape {
+            _ if self.dice.one_in(3) => call("contains", vec![array, self.number(depth)]),
+            [3, 7] => call("max", vec![self.found(array, &[], list(vec![Code::of(0); 2]))]),
+            _ => self.found(array, &shape[1..], Code::of(-1)),
         }
     }
 

@@ -49,6 +49,8 @@ pub struct Program {
 
 impl Program {
     pub fn new(style: Style, bytes: Vec<u8>) -> Self {
+        // Large programs are few, so the first byte says which have guards and which have costs.
+        let twist = bytes.first().map_or(0, |byte| byte % 3);
         let mut author = Author::new(Dice::new(bytes));
         author.is_careless &= matches!(style, Style::Free | Style::Wide | Style::Crowded);
         let mut lines = vec![format!("enum Colour {{ {} }}", COLOURS.join(", "))];
@@ -72,9 +74,13 @@ impl Program {
         for _ in 0..author.dice.pick(&[0, 0, 0, 1, 2]) {
             starts.push(author.family("start", style, &variables, &mut lines));
         }
-        let has_costs = author.dice.one_in(3);
-        for number in 0..author.dice.below(3) + 2 {
-            let style = if style == Style::Crowded && number != 1 { Style::Free } else { style };
+        let has_costs = if style == Style::Large { twist == 2 } else { author.dice.one_in(3) };
+        for number in 0..if style == Style::Large { 3 } else { author.dice.below(3) + 2 } {
+            let style = match (style, number) {
+                (Style::Crowded, 0 | 2..) => Style::Free,
+                (Style::Large, 2..) if twist == 1 => Style::Free,
+                _ => style,
+            };
             let head = format!("move m{number}");
             let mut family = author.family(&head, style, &variables, &mut lines);
             if has_costs && style != Style::Rearranging && style != Style::Independent {
@@ -331,7 +337,7 @@ impl Author {
     }
 
     fn any_change(&mut self, name: &Name) -> Statement {
-        if name.role == Role::Permutation {
+        if name.role == Role::Permutation && !self.slips() {
             self.rearrangement_of(name)
         } else {
             self.assignment_to(name)
@@ -392,11 +398,7 @@ impl Author {
             };
             Place::new(name, at).assign("", new.wrapped(self.world.ranges[name.slot].unwrap()))
         };
-        let mut all: Vec<Statement> = state.iter().map(change).collect();
-        if style == Style::Large && self.dice.one_in(5) {
-            all.push(require(state[0].read().join("!=", state[1].read())));
-        }
-        sequence(all)
+        sequence(state.iter().map(change).collect())
     }
 
     fn cost(&mut self, family: &Family) -> Code {

@@ -268,7 +268,9 @@ impl Author {
                 (between(Code::of(ends[0]), Code::of(ends[1]), self.dice.one_in(2)), Vec::new())
             }
             3..=5 => {
-                let (from, to) = (self.number(1).wrapped((-1, 1)), self.number(1).wrapped((0, 3)));
+                let (first, most) =
+                    (self.dice.pick(&[(0, 0), (-1, 1)]), self.dice.pick(&[2, 3, 5]));
+                let (from, to) = (self.number(1).wrapped(first), self.number(1).wrapped((0, most)));
                 (between(from, to, self.dice.one_in(2)), Vec::new())
             }
             // Too long to unroll.

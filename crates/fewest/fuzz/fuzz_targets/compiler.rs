@@ -1,0 +1,17 @@
+//! The bytes steer the tests' generator of programs, whose trial holds the interpreter and the
+//! compiled code to a plain search.
+
+#![no_main]
+
+#[path = "../../tests/rules/random/mod.rs"]
+#[expect(dead_code, reason = "the styles with many states are too slow here")]
+mod random;
+
+use random::{Style, Tally, trial};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let styles = [Style::Free, Style::Wide, Style::Wide, Style::Rearranging, Style::Independent];
+    if let Some((&first, rest)) = bytes.split_first() {
+        trial(styles[usize::from(first) % styles.len()], rest.to_vec(), &mut Tally::new());
+    }
+});

@@ -4,7 +4,6 @@
 #![no_main]
 
 #[path = "../../tests/rules/random/mod.rs"]
-#[expect(dead_code, reason = "the styles with many states are too slow here")]
 mod random;
 
 use random::{Style, Tally, trial};

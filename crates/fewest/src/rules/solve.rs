@@ -171,7 +171,14 @@ impl Solve {
                     "hash tables from both ends",
                 ));
             }
-            if let Some(factors) = core.factors(task.starts, task.meter)?
+            if let Some(outcome) = self.near_the_start(task, only) {
+                return Ok((outcome, "hash table"));
+            }
+            let factors = match core.factors(task.starts, task.meter) {
+                Err(Error::Stopped(StopReason::Memory)) => None,
+                factors => factors?,
+            };
+            if let Some(factors) = factors
                 && let Some(backward) = factors.backward()
             {
                 return Ok((
@@ -181,6 +188,28 @@ impl Solve {
             }
         }
         Ok((engine::solve_forward(task, goal), "hash table"))
+    }
+
+    /// Move tables for a large space take long to make, so a short search is tried before them.
+    fn near_the_start(&self, task: Task, goal: &[u64]) -> Option<Solved> {
+        const LARGE: u64 = 1 << 16;
+        const SHORT: u64 = 1 << 12;
+        let core = &*self.rules.0;
+        if core
+            .factors
+            .get()
+            .is_some_and(|own| own.as_ref().is_none_or(|own| own.holds(task.starts)))
+            || core.independent_parts().is_none()
+            || core.layout.ranking(&core.program.variables).is_some_and(|all| all.size() <= LARGE)
+        {
+            return None;
+        }
+        let mut meter = task.meter.clone();
+        meter.max_states = meter.max_states.min(SHORT);
+        let goal =
+            Pattern { mask: vec![u64::MAX; goal.len()], words: goal.to_vec(), is_whole: true };
+        let solved = engine::solve_forward(Task { meter: &meter, ..task }, &goal);
+        (!matches!(solved, Ok(Outcome::Stopped(_)))).then_some(solved)
     }
 
     /// The goal state, if it is known that there is exactly one.

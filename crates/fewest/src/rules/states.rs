@@ -165,18 +165,20 @@ impl Core {
         Ok((self.starts(from)?, to.map(|to| self.pattern(to)).transpose()?))
     }
 
+    /// The masks of the parts of the state that move tables would be made for.
+    pub(super) fn independent_parts(&self) -> Option<Vec<u64>> {
+        self.insight
+            .independent_parts(&self.layout)
+            .filter(|masks| (2..=8).contains(&masks.len()) && self.width > 0 && self.has_unit_costs)
+    }
+
     /// Move tables that hold `starts`, if the state has parts that change independently.
     pub(super) fn factors(
         &self,
         starts: &[u64],
         meter: &Meter,
     ) -> Result<Option<Arc<Factors>>, Error> {
-        let is_worth_it = |masks: &Vec<u64>| {
-            (2..=8).contains(&masks.len()) && self.width > 0 && self.has_unit_costs
-        };
-        let Some(masks) = self.insight.independent_parts(&self.layout).filter(is_worth_it) else {
-            return Ok(None);
-        };
+        let Some(masks) = self.independent_parts() else { return Ok(None) };
         let build = |roots: &[u64]| {
             Ok::<_, Error>(Factors::new(&Machine::moves(self), &masks, roots, meter)?.map(Arc::new))
         };

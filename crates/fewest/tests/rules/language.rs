@@ -182,6 +182,20 @@ fn states_start_lowest_or_as_the_identity() {
 }
 
 #[test]
+fn states_and_moves_may_be_empty() {
+    assert_eq!(reached("state a: [0..2; 0]; move m { reverse(a); rotate(a, 1) }"), "0: a=[]");
+    assert_eq!(
+        reached("state x: 5..6; state a: [[0..2; 0]; 2]; move m { swap(a[0], a[1]) }"),
+        "0: x=5 a=[[], []]"
+    );
+    assert_eq!(solved("state x: 0..2; goal x"), "no solution");
+    assert_eq!(
+        solved("state x: 0..2; move none(i in 0..0) { }; move m { x = 1 }; goal x"),
+        "1 move: m"
+    );
+}
+
+#[test]
 fn functions_read_change_and_require() {
     let text = "fn square(n) { return n * n }
         const NINE = square(3)

@@ -123,6 +123,20 @@ fn a_huge_space_that_is_reached_sparsely_costs_what_is_reached() {
 }
 
 #[test]
+fn move_tables_are_made_only_for_a_goal_that_is_far() {
+    let text = "state x: 0..1000; state y: 0..1000
+        move a { x = (x + 1) % 1000 }; move b { y = (y + 1) % 1000 }";
+    let rules = Rules::parse(text).unwrap();
+    for (far, search) in
+        [(2u32, "hash table,"), (100, "hash tables from both ends, with move tables")]
+    {
+        let answer = rules.solve().to(State::new().with("x", far).with("y", far)).run().unwrap();
+        assert_says(&answer.engine, search);
+        assert_eq!(answer.outcome.plan().unwrap().cost(), 2 * u64::from(far));
+    }
+}
+
+#[test]
 fn bitmaps_hold_a_dense_space_that_a_hash_table_could_not() {
     let rules =
         Rules::parse("state p: permutation(9); move f(k in 2..=9) { reverse(p[0..k]) }").unwrap();

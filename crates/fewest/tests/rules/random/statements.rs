@@ -136,9 +136,8 @@ impl Author {
             5 => self.swap(),
             6 => self.rearrangement(),
             7 => None,
-            8 => {
-                (self.access == Access::Changes || self.slips()).then(|| require(self.condition(1)))
-            }
+            8 => (self.access == Access::Changes || self.is_careless)
+                .then(|| require(self.condition(1))),
             9 => self.function(|_| true).map(|function| {
                 let call = self.call(function, 1);
                 Code::new(call.text.clone(), move |world| call.run(world).map(drop))

@@ -1,5 +1,7 @@
 //! The limits on a rules file: what is within them runs, and what is past them is refused.
 
+use std::time::{Duration, Instant};
+
 use fewest::rules::{MAX_BYTES, Rules, Value};
 
 use crate::{assert_says, solved, told};
@@ -115,7 +117,7 @@ fn states_of_4096_bits() {
 
 #[test]
 fn a_hundred_million_steps() {
-    // Comparing whole arrays takes many steps in little time.
+    // Assigning whole arrays takes many steps in little time.
     let spin =
         "const A = [[0; 1000]; 100]; fn spin(n) { for _ in 0..n { let b = A; b = A }; return 1 }";
     assert_eq!(solved(&format!("{spin}; {}", in_a_move("x = spin(900 + x)"))), "1 move: m");
@@ -131,9 +133,17 @@ fn a_hundred_million_steps() {
 }
 
 #[test]
-fn compiled_code_leaves_a_loop_that_never_ends() {
-    let rules = Rules::builder(in_a_move("while true { }")).engine(fewest::rules::Engine::Compiled);
-    assert_says(&told(&rules.build().unwrap().solve()), "past the limit of 100000000 steps");
+fn a_loop_that_goes_round_in_circles_is_refused_at_once() {
+    let began = Instant::now();
+    for body in [
+        "while true { }",
+        "let d = 2; while d * d <= 5 + x { d += 0 }",
+        "let n = x; while n < 9 { n = (n + 1) % 7 }",
+    ] {
+        assert_says(&solved(&in_a_move(body)), "past the limit of 100000000 steps");
+    }
+    assert!(began.elapsed() < Duration::from_secs(10));
+    assert_eq!(solved(&in_a_move("let n = x; while n < 200_000 { n += 1 }; x = 1")), "1 move: m");
 }
 
 #[test]

@@ -7,13 +7,14 @@ use crate::rules::syntax::MAX_NESTING;
 /// The most elements in an array, those of inner arrays included.
 pub(in crate::rules) const MAX_ELEMENTS: usize = 1 << 24;
 
-#[derive(Clone, Debug, PartialEq)]
+/// It is `Eq`, so arrays that are shared compare at once.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::rules) enum Data {
     Number(i64),
     Array(Arc<Array>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::rules) struct Array {
     pub(in crate::rules) items: Vec<Data>,
     size: u32,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::expressions::element;
 use super::operations::{self, WANTS_ARRAY};
-use super::{Data, Exit, Interpreter, Ran, steps_to_copy};
+use super::{Data, Exit, Interpreter, MAX_STEPS, Ran, steps_to_copy};
 use crate::rules::diagnostic::Span;
 use crate::rules::program::{Block, Expr, Operator, Place, Root, Slice, Statement};
 
@@ -63,14 +63,7 @@ impl Interpreter<'_> {
                     }
                 }
             }
-            Statement::While(condition, body) => {
-                while self.number(condition)? != 0 {
-                    self.spend(1, condition.span)?;
-                    if let Some(flow) = self.block(body)?.after_turn() {
-                        return Ok(flow);
-                    }
-                }
-            }
+            Statement::While(condition, body) => return self.repeat_while(condition, body),
             Statement::Break => return Ok(Flow::Break),
             Statement::Continue => return Ok(Flow::Continue),
             Statement::Return(value) => {
@@ -90,6 +83,28 @@ impl Interpreter<'_> {
                 self.store(other, &at_other, first)?;
             }
             Statement::Rearrange(slice, amount) => self.rearrange(slice, amount.as_ref())?,
+        }
+        Ok(Flow::Next)
+    }
+
+    fn repeat_while(&mut self, condition: &Expr, body: &Block) -> Ran<Flow> {
+        /// A multiple of every period up to 12.
+        const TURNS: usize = 55_440;
+        let (mut turns, mut earlier) = (0, Vec::new());
+        while self.number(condition)? != 0 {
+            turns += 1;
+            self.spend(1, condition.span)?;
+            // A loop that has come back to where it was would run into the limit; spare the wait.
+            if turns % TURNS == 0 {
+                let now = [&self.state[..], &self.locals[self.frame..]].concat();
+                if turns > TURNS && now == earlier {
+                    self.spend(MAX_STEPS, condition.span)?;
+                }
+                earlier = now;
+            }
+            if let Some(flow) = self.block(body)?.after_turn() {
+                return Ok(flow);
+            }
         }
         Ok(Flow::Next)
     }

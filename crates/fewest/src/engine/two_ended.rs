@@ -36,7 +36,10 @@ fn search(
         let mut add = |side: &mut Layers, first, out: &Expansion, other: &Layers| match full
             .map_or_else(|| side.add(first, out, Some(other)), Err)
         {
-            Err(StopReason::Memory) => Ok(full = Some(StopReason::Memory)),
+            Err(StopReason::Memory) => {
+                full = Some(StopReason::Memory);
+                Ok(())
+            }
             added => added,
         };
         if ahead.last().len() <= behind.last().len() {

@@ -81,7 +81,8 @@ impl Native {
         let id = module.declare_anonymous_function(&context.func.signature).ok()?;
         let defined = module.define_function(id, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?}");
-        defined.and_then(|()| module.finalize_definitions()).ok()?;
+        defined.ok()?;
+        module.finalize_definitions().ok()?;
         // SAFETY: the function was made with this signature, in the platform's calling convention.
         native.function = unsafe {
             std::mem::transmute::<*const u8, unsafe extern "C" fn(*mut Frame) -> u64>(

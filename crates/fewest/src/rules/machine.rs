@@ -83,7 +83,10 @@ impl<'a> Machine<'a> {
         let state = layout.unpack(&program.variables, words);
         let failure = |exit, what: &dyn Fn() -> String| match exit {
             Exit::Refused => Ok(()),
-            Exit::Cut(variable) => Ok(self.cuts[variable].store(true, Relaxed)),
+            Exit::Cut(variable) => {
+                self.cuts[variable].store(true, Relaxed);
+                Ok(())
+            }
             Exit::Stopped(reason) => Err(Error::Stopped(reason)),
             Exit::Fault(fault) => Err(source.error(
                 *fault,
@@ -92,7 +95,11 @@ impl<'a> Machine<'a> {
         };
         if let Some(goal) = program.goal.as_ref().filter(|_| self.is_goal) {
             return match interpreter.is_goal(goal, &state) {
-                Ok(is_goal) => Ok(is_goal.then(|| out.note(place, 0, 0)).unwrap_or(())),
+                Ok(false) => Ok(()),
+                Ok(true) => {
+                    out.note(place, 0, 0);
+                    Ok(())
+                }
                 Err(exit) => failure(exit, &|| "the goal".into()),
             };
         }

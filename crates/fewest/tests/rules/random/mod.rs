@@ -7,6 +7,7 @@ mod model;
 mod plain;
 mod program;
 mod statements;
+mod states;
 mod trial;
 
 pub use program::Style;

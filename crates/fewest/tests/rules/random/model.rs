@@ -91,13 +91,15 @@ impl World {
     }
 }
 
+type Meaning<T> = Rc<dyn Fn(&mut World) -> Ran<T>>;
+
 /// A piece of a program: its text, and what it does.
 #[derive(Clone)]
 pub struct Code<T = Data> {
     pub text: String,
     /// Of its outermost operator.
     pub tightness: u8,
-    run: Rc<dyn Fn(&mut World) -> Ran<T>>,
+    run: Meaning<T>,
 }
 
 pub const TIGHTEST: u8 = 11;

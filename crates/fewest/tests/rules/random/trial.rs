@@ -65,7 +65,7 @@ pub fn trial(style: Style, bytes: Vec<u8>, tally: &mut Tally) {
         reach.cuts.extend(&start_cuts);
         let mut case = Case { program: &program, runs: &runs, starts, from, reach, tally };
         case.explore(picks[1]);
-        case.solve(&picks, &others);
+        case.solve(&picks, others);
     }
 }
 

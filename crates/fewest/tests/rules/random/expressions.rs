@@ -183,6 +183,16 @@ impl Author {
         }
     }
 
+    /// A number that is an error in some states, of a kind that slips seldom give.
+    pub fn hazard(&mut self) -> Code {
+        let small = self.number(1).wrapped((0, 3));
+        match self.dice.below(3) {
+            0 => Code::of(7).join(self.dice.pick(&["/", "%"]), small),
+            1 => Code::of(0).join(self.dice.pick(&["<<", ">>"]), small.join("+", Code::of(61))),
+            _ => small.join("*", Code::of(3 << 60)),
+        }
+    }
+
     fn operation(&mut self, depth: usize) -> Code {
         match self.dice.below(14) {
             0 => {

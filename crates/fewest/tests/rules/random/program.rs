@@ -150,7 +150,7 @@ impl Author {
             };
             let parameters = (0..this.dice.below(3)).map(|_| parameter(this)).collect();
             let mut body = Vec::new();
-            if access == Access::Reads && this.slips() {
+            if access == Access::Reads && this.is_careless && this.dice.one_in(2) {
                 body.push(require(this.condition(1)));
             }
             body.extend([this.statements(1), give_back(this.expression(&gives, 1))]);
@@ -237,6 +237,9 @@ impl Author {
                     all.push(Place::new(&state[3], Vec::new()).assign("+", Code::of(1)));
                 }
                 let changed = self.dice.pick(&state[..state.len().min(3)]);
+                if self.is_careless && self.dice.one_in(4) {
+                    all.push(require(self.hazard().join("|", Code::of(1))));
+                }
                 all.extend([self.any_change(&changed), self.statements(2)]);
                 sequence(all)
             }
@@ -253,7 +256,7 @@ impl Author {
     }
 
     fn any_change(&mut self, name: &Name) -> Statement {
-        if name.role == Role::Permutation && !self.slips() {
+        if name.role == Role::Permutation && !(self.is_careless && self.dice.one_in(2)) {
             self.rearrangement_of(name)
         } else {
             self.assignment_to(name)
@@ -319,7 +322,8 @@ impl Author {
 
     fn cost(&mut self, family: &Family) -> Code {
         self.access = Access::Reads;
-        let cost = self.within((0, 3), 1);
+        let least = -i64::from(self.is_careless && self.dice.one_in(4));
+        let cost = self.within((least, 3), 1);
         match (family.parameters.first(), family.choices.first()) {
             (Some(&slot), Some((_, arguments))) if matches!(arguments[0], Data::Number(_)) => {
                 let name = Name {

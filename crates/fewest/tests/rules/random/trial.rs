@@ -114,17 +114,8 @@ impl Case<'_> {
             None => goal_faults.iter().any(is_it),
         };
         assert!(is_real, "from {}: {text}", self.from);
-        let kinds = [
-            "index",
-            "part",
-            "zero",
-            "overflow",
-            "shift",
-            "absent",
-            "negative",
-            "permutation",
-            "require",
-        ];
+        let kinds =
+            ["bounds", "zero", "overflow", "shift", "absent", "negative", "permutation", "require"];
         let kind = kinds.into_iter().find(|kind| diagnostic.message().contains(kind));
         self.note(format!("error: {}", kind.expect(&text)));
     }

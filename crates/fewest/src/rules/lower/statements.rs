@@ -1,6 +1,7 @@
 //! Statements. Loops are unrolled while that is cheap.
 
 use super::control::{NOTHING, reached};
+use super::expressions::as_number;
 use super::ir::BAIL;
 use super::ir::Instruction::{Add, AtMost, Less, NotEqual};
 use super::ir::Operand::{self, Constant};
@@ -14,6 +15,8 @@ use crate::rules::program::{Block, Expr, Operator, Range, Statement};
 const UNROLLED: u64 = 2500;
 /// The most turns that are run here and now, when they make no code at all.
 const FOLDED: usize = 5000;
+/// A loop whose end depends on the state is unrolled if it has at most this many turns.
+const FEW: i64 = 4;
 
 /// What a `for` counts through, both ends included.
 pub(super) struct Turns {
@@ -173,7 +176,10 @@ impl Lowering<'_> {
     fn count(&mut self, range: &Range, body: &Block, exit: usize) -> Lowered<()> {
         let (turns, start) = (self.turns(range)?, self.ops.len());
         let mut next = turns.first;
-        if let (Constant(first), Constant(last)) = (turns.first, turns.last) {
+        let (least, last) = self.bounds(turns.last);
+        if let Constant(first) = turns.first
+            && (least == last || last.saturating_sub(first) < FEW)
+        {
             for (done, turn) in (0..).zip(first..=last) {
                 let made = (self.ops.len() - start) as u64;
                 if done > FOLDED
@@ -182,6 +188,8 @@ impl Lowering<'_> {
                     self.forgot_constants = true;
                     break;
                 }
+                let is_wanted = self.compare(AtMost, Constant(turn), turns.last);
+                self.leave_unless(is_wanted, exit)?;
                 let choice = self.choice(&turns, Constant(turn), range.span())?;
                 self.turn(Some(choice), body, exit)?;
                 if turn == last {
@@ -192,18 +200,19 @@ impl Lowering<'_> {
         }
         let has_turns = self.compare(AtMost, next, turns.last);
         self.leave_unless(has_turns, exit)?;
-        let (counter, bounds) =
-            (self.values.len(), (self.bounds(next).0, self.bounds(turns.last).1));
+        let bounds = (self.bounds(next).0, self.bounds(turns.last).1);
         // In a register, so that the first lowering of the body does not fold it.
         let next = self.define(super::ir::Pure::Copy(next), bounds);
         self.values.push(Tree::Number(next));
         self.repeat_forever(Some(bounds), &|this| {
-            let turn = super::expressions::as_number(&this.values[counter], range.span())?;
+            // The counter is no local of the program's, so it must not take a local's place.
+            let turn = as_number(&this.values.pop().unwrap_or(NOTHING), range.span())?;
             let choice = this.choice(&turns, turn, range.span())?;
             this.turn(Some(choice), body, exit)?;
             let goes_on = this.compare(Less, turn, turns.last);
             this.leave_unless(goes_on, exit)?;
-            this.values[counter] = Tree::Number(this.emit(Add, turn, Constant(1), bounds));
+            let next = this.emit(Add, turn, Constant(1), bounds);
+            this.values.push(Tree::Number(next));
             Ok(())
         })
     }

@@ -111,7 +111,7 @@ impl Map {
     }
 
     fn position(&self, cell: Cell) -> Option<(f64, f64)> {
-        Some(self.map.world?.centre(cell).into())
+        Some(self.map.world?.centre(cell))
     }
 
     fn cell(&self, text: &str) -> Result<Cell> {
@@ -165,7 +165,7 @@ impl Map {
         starts: Places,
         goals: Places,
         steps: Steps,
-    ) -> Result<Option<(Cost, Vec<Cell>)>> {
+    ) -> Result<Option<RouteParts>> {
         let starts = places::read(&self.map, starts, 'S', map::Map::only_cell)?;
         let goals = places::read(&self.map, goals, 'G', map::Map::only_cell)?;
         let router = self.router(read_steps(steps, Moves::Four)?);
@@ -180,7 +180,7 @@ impl Map {
         queries: Queries,
         steps: Steps,
         threads: Option<usize>,
-    ) -> Result<Vec<Option<(Cost, Vec<Cell>)>>> {
+    ) -> Result<Vec<Option<RouteParts>>> {
         let (router, pairs) = self.route_batch(queries, steps)?;
         let routes =
             work::on_threads(py, threads, |watch| Ok(router.watch(watch).routes(&pairs)?))?;
@@ -318,8 +318,7 @@ fn grid<T: Element + Price>(
     is_free: impl Fn(T) -> bool,
 ) -> Result<Grid> {
     let values: PyReadonlyArray2<T> = values.extract().map_err(PyErr::from)?;
-    let (rows, cols, all) =
-        (values.shape()[0], values.shape()[1], values.as_slice().map_err(PyErr::from)?);
+    let (rows, cols, all) = (values.shape()[0], values.shape()[1], values.as_slice()?);
     Ok(if costs {
         Grid::from_prices(rows, cols, all)
     } else {
@@ -331,7 +330,9 @@ fn read_steps((moves, corners): Steps, default: Moves) -> Result<(Moves, Corners
     Ok((moves.map_or(Ok(default), |name| name.parse())?, corners.parse()?))
 }
 
-fn route_parts(route: Route) -> (Cost, Vec<Cell>) {
+type RouteParts = (Cost, Vec<Cell>);
+
+fn route_parts(route: Route) -> RouteParts {
     (route.cost.into(), route.path)
 }
 

@@ -76,7 +76,7 @@ fn no_way_exits_1_but_not_in_a_batch() {
 #[test]
 fn a_batch_is_the_same_on_any_number_of_threads() {
     let mut rng = fastrand::Rng::with_seed(2);
-    let mut cell = |col: usize| if col % 7 != 0 && rng.u8(0..4) == 0 { '#' } else { '.' };
+    let mut cell = |col: usize| if !col.is_multiple_of(7) && rng.u8(0..4) == 0 { '#' } else { '.' };
     let rows: Vec<String> = (0..60).map(|_| (0..60).map(&mut cell).collect()).collect();
     let scratch = Scratch::with_map(&rows.join("/"));
     let mut place = || format!("{} {}", rng.usize(0..60), 7 * rng.usize(0..9));

@@ -13,6 +13,9 @@ pub(super) const SIDE: usize = 8;
 
 const LEFT_COLUMN: u64 = 0x0101_0101_0101_0101;
 
+/// A pose and its depth.
+type Reached = ((Cell, Heading), i32);
+
 #[derive(Clone, Copy, Default)]
 struct Tile {
     /// Poses whose depth is written.
@@ -118,7 +121,7 @@ impl Tiles {
         starts: &[Pose],
         goals: &[Pose],
         mut pulse: Pulse,
-    ) -> Result<Option<((Cell, Heading), i32)>, StopReason> {
+    ) -> Result<Option<Reached>, StopReason> {
         let (mut queue, mut wave) = (Vec::new(), Vec::new());
         for goal in goals {
             let (tile, bit) = self.locate(goal.cell);

@@ -170,7 +170,7 @@ fn octile_lengths_are_exact_past_the_narrow_key() {
 
 #[test]
 fn a_cutoff_searches_only_near_its_sources() {
-    let grid = Grid::from_cells(900, 900, &vec![(); 810_000], |()| true).unwrap();
+    let grid = Grid::from_cells(900, 900, &[(); 810_000], |()| true).unwrap();
     let field = grid.field_from([(400, 500)]).within(3).compute().unwrap();
     assert!(field.part.len() < 100);
     assert_eq!(

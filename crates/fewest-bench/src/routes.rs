@@ -23,17 +23,16 @@ fn agree(ours: Option<Distance>, theirs: Option<f64>) -> bool {
         && ours.zip(theirs).is_none_or(|(ours, theirs)| (ours.to_f64() - theirs).abs() < 1e-6)
 }
 
-/// Loads a map and its scenario, prepares, and answers every query.
-fn whole_batch(
-    map: &Path,
-    scenario: &Path,
-    threads: usize,
-) -> (Vec<(Cell, Cell)>, Vec<Option<Distance>>) {
+fn load(map: &Path, scenario: &Path) -> (Map, Vec<(Cell, Cell)>) {
     let map = Map::read(Input::open(map).unwrap(), &Options::default()).unwrap();
     let pairs = Input::open(scenario).unwrap().parse(|text| map.route_queries(text)).unwrap().pairs;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    let costs = pool.install(|| map.grid.router().moves(Moves::Octile).costs(&pairs)).unwrap();
-    (pairs, costs)
+    (map, pairs)
+}
+
+/// Loads a map and its scenario, prepares, and answers every query.
+fn whole_batch(map: &Path, scenario: &Path) -> Vec<Option<Distance>> {
+    let (map, pairs) = load(map, scenario);
+    map.grid.router().moves(Moves::Octile).costs(&pairs).unwrap()
 }
 
 pub fn scenarios(data: &Path) {
@@ -53,6 +52,8 @@ pub fn scenarios(data: &Path) {
             "To `pathfinding`",
         ],
     );
+    let [one, two] =
+        [1, 2].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     let (mut ratios, mut longest) = (Vec::new(), (0.0, &maps[0], &scenarios[0]));
     for path in &maps {
         let map = Flat::load(path);
@@ -60,7 +61,12 @@ pub fn scenarios(data: &Path) {
             .iter()
             .find(|s| s.file_name().unwrap().to_string_lossy().starts_with(&map.name))
             .unwrap();
-        let (pairs, costs) = whole_batch(path, scenario, 1);
+        let (pairs, costs) = (load(path, scenario).1, whole_batch(path, scenario));
+        let [loading, seconds] = one.install(|| {
+            race([&mut || consume(load(path, scenario)), &mut || {
+                consume(whole_batch(path, scenario))
+            }])
+        });
         let stride = pairs.len().div_ceil(SAMPLE);
         let sample = || pairs.iter().zip(&costs).skip(stride / 2).step_by(stride);
         let time = |cost: &mut dyn FnMut(Cell, Cell) -> Option<f64>| {
@@ -70,15 +76,16 @@ pub fn scenarios(data: &Path) {
                 "{} differs",
                 map.name
             );
-            start.elapsed().as_secs_f64() * 1e6 / sample().count() as f64
+            (start.elapsed().as_secs_f64() / sample().count() as f64 + loading / pairs.len() as f64)
+                * 1e6
         };
         let mut a_star = AStar::new(&map);
         let plain = time(&mut |from, to| a_star.cost(at(from), at(to)));
         let peer = time(&mut |from, to| textbook::pathfinding_cost(&map, at(from), at(to)));
-        let [seconds] = race([&mut || consume(whole_batch(path, scenario, 1))]);
+
         let ours = seconds * 1e6 / pairs.len() as f64;
         println!(
-            "| {} | {} | {plain:.0} | {peer:.0} | {ours:.1} | {:.0}× | {:.0}× |",
+            "| {} | {} | {plain:.0} | {peer:.0} | {ours:.1} | {:.1}× | {:.1}× |",
             map.name,
             pairs.len(),
             plain / ours,
@@ -91,9 +98,8 @@ pub fn scenarios(data: &Path) {
     }
     summarise(&ratios, "30×, least 4×");
     let (_, map, scenario) = longest;
-    let [one, two] = race([&mut || consume(whole_batch(map, scenario, 1)), &mut || {
-        consume(whole_batch(map, scenario, 2))
-    }]);
+    let on = |pool: &rayon::ThreadPool| consume(pool.install(|| whole_batch(map, scenario)));
+    let [one, two] = race([&mut || on(&one), &mut || on(&two)]);
     println!(
         "The longest batch, {}, runs {:.2}× as fast on 2 threads. Goal: 1.7×.",
         map.file_stem().unwrap().display(),

@@ -62,7 +62,8 @@ impl Dataflow {
         let mut worker = Worker::new(
             timely::WorkerConfig::default(),
             Allocator::Tcp(builders.remove(0).build()),
-            None,
+            // Without a clock it would spin where it should sleep.
+            Some(Instant::now()),
         );
         let (mut input, probe, arrived) =
             (InputHandle::new(), ProbeHandle::new(), Rc::<RefCell<Vec<Parcel>>>::default());

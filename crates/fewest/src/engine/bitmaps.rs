@@ -112,8 +112,7 @@ impl Bitmaps {
         if self.list.is_some() {
             return part.to_vec();
         }
-        let mut numbers =
-            Vec::with_capacity(part.iter().map(|word| word.count_ones() as usize).sum());
+        let mut numbers = Vec::with_capacity(8 * PIECE);
         for (first, mut word) in
             ((64 * piece * PIECE) as u64..).step_by(64).zip(part.iter().copied())
         {

@@ -20,10 +20,22 @@ pub(crate) struct Digit {
     pub(crate) taken: Option<u64>,
 }
 
+/// Neighbouring digits of one kind. Their weights among themselves fit 32 bits, which vectors
+/// multiply three times as fast.
+#[derive(Clone, Debug)]
+struct Run {
+    /// Each one's shift, mask and weight.
+    digits: Vec<(u32, u64, u32)>,
+    /// The product of the radices after the run.
+    weight: u64,
+    /// That of its first digit.
+    taken: Option<u64>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Ranking {
-    /// Each with the product of the radices after it.
-    digits: Vec<(Digit, u64)>,
+    digits: Vec<Digit>,
+    runs: Vec<Run>,
     size: u64,
     /// The number of a state is its word.
     is_plain: bool,
@@ -36,21 +48,29 @@ impl Ranking {
 
     /// `None` if there are too many states.
     pub(crate) fn new(digits: Vec<Digit>) -> Option<Self> {
-        let (mut size, mut weighted) = (1u64, Vec::new());
-        for digit in digits.into_iter().rev().filter(|digit| digit.bits > 0) {
-            weighted.push((digit, size));
-            size = size
-                .checked_mul(digit.radix)
-                .filter(|&size| (1..=Self::MAX_SIZE).contains(&size))?;
-            (digit.shift.checked_add(digit.bits)? <= 64
-                && (digit.taken.is_none() || digit.bits <= 4))
-                .then_some(())?;
+        let digits: Vec<Digit> = digits.into_iter().filter(|digit| digit.bits > 0).collect();
+        let (mut size, mut runs, mut is_plain) = (1u64, Vec::<Run>::new(), true);
+        for &Digit { shift, bits, radix, taken } in digits.iter().rev() {
+            (shift.checked_add(bits)? <= 64 && (taken.is_none() || bits <= 4)).then_some(())?;
+            is_plain &= taken.is_none() && size == 1 << shift;
+            let goes_on = |run: &Run| {
+                run.taken == taken.and_then(|taken| taken.checked_add(1))
+                    && size / run.weight < 1 << 32
+                    && bits <= 32
+                    && run.digits[0].1 >> 32 == 0
+            };
+            if radix > 1 {
+                if !runs.last().is_some_and(goes_on) {
+                    runs.push(Run { digits: Vec::new(), weight: size, taken });
+                }
+                let run = runs.last_mut()?;
+                run.digits.insert(0, (shift, u64::MAX >> (64 - bits), (size / run.weight) as u32));
+                run.taken = taken;
+            }
+            size = size.checked_mul(radix).filter(|&size| (1..=Self::MAX_SIZE).contains(&size))?;
         }
-        weighted.reverse();
-        let is_plain = weighted
-            .iter()
-            .all(|(digit, weight)| digit.taken.is_none() && *weight == 1 << digit.shift);
-        Some(Self { digits: weighted, size, is_plain, simd: Simd::active() })
+        runs.reverse();
+        Some(Self { digits, runs, size, is_plain, simd: Simd::active() })
     }
 
     pub(crate) fn size(&self) -> u64 {
@@ -58,7 +78,7 @@ impl Ranking {
     }
 
     pub(crate) fn digits(&self) -> impl Iterator<Item = Digit> {
-        self.digits.iter().map(|digit| digit.0)
+        self.digits.iter().copied()
     }
 
     pub(crate) fn rank(&self, states: &mut [u64]) {
@@ -82,36 +102,37 @@ impl Ranking {
     #[inline(always)]
     fn rank_block<const BLOCK: usize>(&self, states: &[u64; BLOCK]) -> [u64; BLOCK] {
         let (mut numbers, mut lower_unused) = ([0u64; BLOCK], [COUNTING; BLOCK]);
-        for &(Digit { shift, bits, taken, radix }, weight) in &self.digits {
-            let mask = u64::MAX >> (64 - bits);
-            match taken {
-                None => (0..BLOCK).for_each(|lane| {
-                    numbers[lane] = numbers[lane]
-                        .wrapping_add((states[lane] >> shift & mask).wrapping_mul(weight))
-                }),
-                Some(_) if radix == 1 => {}
-                Some(taken) => {
-                    if taken == 0 {
-                        lower_unused = [COUNTING; BLOCK];
+        for run in &self.runs {
+            let mut sums = [0u64; BLOCK];
+            if run.taken == Some(0) {
+                lower_unused = [COUNTING; BLOCK];
+            }
+            match run.digits[..] {
+                [(shift, mask, _)] if run.taken.is_none() => {
+                    (0..BLOCK).for_each(|lane| sums[lane] = states[lane] >> shift & mask)
+                }
+                _ if run.taken.is_none() => {
+                    for &(shift, mask, weight) in &run.digits {
+                        for lane in 0..BLOCK {
+                            let digit = states[lane] >> shift & u64::from(mask as u32);
+                            sums[lane] = sums[lane].wrapping_add(digit * u64::from(weight));
+                        }
                     }
-                    let mut digits = [0; BLOCK];
-                    for lane in 0..BLOCK {
-                        let counter =
-                            states[lane].rotate_right(shift.wrapping_sub(2)) & (mask & 15) << 2;
-                        digits[lane] = lower_unused[lane] >> counter & 15;
-                        lower_unused[lane] =
-                            lower_unused[lane].wrapping_sub(0x1111_1111_1111_1110 << counter);
-                    }
-                    // Vectors multiply 32-bit numbers three times as fast.
-                    let (low, high) = (u64::from(weight as u32), weight >> 32);
-                    (0..BLOCK).for_each(|lane| {
-                        numbers[lane] = numbers[lane].wrapping_add(digits[lane] * low)
-                    });
-                    for lane in (0..BLOCK).filter(|_| high != 0) {
-                        numbers[lane] = numbers[lane].wrapping_add((digits[lane] * high) << 32);
+                }
+                _ => {
+                    for &(shift, mask, weight) in &run.digits {
+                        for lane in 0..BLOCK {
+                            let counter = (states[lane] >> shift & mask & 15) << 2;
+                            sums[lane] += (lower_unused[lane] >> counter & 15) * u64::from(weight);
+                            lower_unused[lane] =
+                                lower_unused[lane].wrapping_sub(0x1111_1111_1111_1110 << counter);
+                        }
                     }
                 }
             }
+            (0..BLOCK).for_each(|lane| {
+                numbers[lane] = numbers[lane].wrapping_add(sums[lane].wrapping_mul(run.weight))
+            });
         }
         numbers
     }
@@ -127,7 +148,7 @@ impl Ranking {
             fractions[lane] =
                 (f64::from_bits(ROUND.to_bits() | numbers[lane]) - ROUND + 0.5) * scale;
         }
-        for &(Digit { shift, radix, taken, .. }, _) in &self.digits {
+        for &Digit { shift, radix, taken, .. } in &self.digits {
             let mut digits = [0; BLOCK];
             for lane in 0..BLOCK {
                 let scaled = fractions[lane] * radix as f64;
@@ -200,5 +221,65 @@ impl Dense for Ranked<'_> {
         self.unrank(numbers);
         self.moves.expand(numbers, out, meter);
         self.rank(&mut out.states);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Some variables side by side in a word, the first highest: permutations, and plain ranges.
+    fn any_digits(rng: &mut fastrand::Rng) -> Vec<Digit> {
+        let (mut digits, mut shift) = (Vec::new(), 64u32);
+        for _ in 0..rng.usize(1..4) {
+            let (len, range) = (rng.u64(2..=16), rng.u64(2..1 << 40) >> rng.u32(0..40) | 2);
+            let (most, kinds): (_, Vec<_>) = match rng.bool() {
+                true => (len - 1, (0..len).map(|taken| (len - taken, Some(taken))).collect()),
+                false => (range - 1, vec![(range, None); rng.usize(1..4)]),
+            };
+            let bits = most.ilog2() + 1;
+            for (radix, taken) in
+                if bits * kinds.len() as u32 <= shift { kinds } else { Vec::new() }
+            {
+                shift -= bits;
+                digits.push(Digit { shift, bits, radix, taken });
+            }
+        }
+        digits
+    }
+
+    fn plain_unrank(digits: &[Digit], mut size: u64, number: u64) -> u64 {
+        let mut unused = Vec::new();
+        let value = |digit: &Digit| {
+            size /= digit.radix;
+            if digit.taken == Some(0) {
+                unused = (0..16).collect();
+            }
+            let place = number / size % digit.radix;
+            digit.taken.map_or(place, |_| unused.remove(place as usize)) << digit.shift
+        };
+        digits.iter().map(value).sum()
+    }
+
+    #[test]
+    fn every_vector_level_numbers_states_as_division_does() {
+        let (mut rng, mut tried) = (fastrand::Rng::with_seed(0), 0);
+        while tried < 500 {
+            let digits = any_digits(&mut rng);
+            let Some(mut ranking) = Ranking::new(digits.clone()) else { continue };
+            let numbers: Vec<u64> =
+                (0..20).map(|_| rng.u64(0..ranking.size)).chain([0, ranking.size - 1]).collect();
+            let states: Vec<u64> =
+                numbers.iter().map(|&number| plain_unrank(&digits, ranking.size, number)).collect();
+            for simd in Simd::supported() {
+                let mut converted = numbers.clone();
+                ranking.simd = simd;
+                ranking.unrank(&mut converted);
+                assert_eq!(converted, states, "{digits:?}");
+                ranking.rank(&mut converted);
+                assert_eq!(converted, numbers, "{digits:?}");
+            }
+            tried += 1;
+        }
     }
 }

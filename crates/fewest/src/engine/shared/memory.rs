@@ -128,10 +128,29 @@ impl Ranked<'_> {
         // Exact for blocks below 2⁶⁴ / count, and far quicker than dividing.
         let reciprocal = (1u128 << 64).div_ceil(self.count.into());
         let starts: Vec<usize> = lists.iter().map(Vec::len).collect();
-        for &number in numbers {
+        let split = |number: u64| {
             let turn = ((u128::from(number / BLOCK) * reciprocal) >> 64) as u64;
-            lists[(number / BLOCK - turn * self.count) as usize]
-                .push(turn * BLOCK + number % BLOCK);
+            ((number / BLOCK - turn * self.count) as usize, turn * BLOCK + number % BLOCK)
+        };
+        if let [first, second] = lists {
+            // Two tails stay in registers, where pushes would each wait for the one before.
+            let mut tails = [first.len(), second.len()];
+            first.resize(tails[0] + numbers.len(), 0);
+            second.resize(tails[1] + numbers.len(), 0);
+            let (to_first, to_second) = (&mut first[..], &mut second[..]);
+            for &number in numbers {
+                let (owner, own) =
+                    ((number / BLOCK % 2) as usize, number / BLOCK / 2 * BLOCK + number % BLOCK);
+                (to_first[tails[0]], to_second[tails[1]]) = (own, own);
+                tails = [tails[0] + 1 - owner, tails[1] + owner];
+            }
+            first.truncate(tails[0]);
+            second.truncate(tails[1]);
+        } else {
+            numbers
+                .iter()
+                .map(|&number| split(number))
+                .for_each(|(owner, own)| lists[owner].push(own));
         }
         for (list, start) in lists.iter_mut().zip(starts).filter(|_| self.is_narrow) {
             // An odd one out is sent twice, which does no harm.

@@ -3,6 +3,7 @@
 //! Every search runs backwards from the goal, so that one kernel serves a plan and a table: bit
 //! tiles where each command costs the same, and a bucket queue otherwise.
 
+mod depths;
 mod pose;
 mod priced;
 #[cfg(test)]

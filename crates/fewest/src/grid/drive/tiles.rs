@@ -3,11 +3,12 @@
 //! A tile is 8×8 cells, with a word for each heading. A turn is an OR of words, and a step is a
 //! shift under the mask of free cells. Only tiles that hold some of the wave are visited.
 
+use super::depths::{Depths, Fresh};
 use super::{Heading, Pose, Stops};
 use crate::StopReason;
 use crate::grid::{Cell, Distance, Grid};
 use crate::limits::Pulse;
-use crate::memory::{filled, zeroed};
+use crate::memory::filled;
 
 pub(super) const SIDE: usize = 8;
 
@@ -23,8 +24,8 @@ struct Tile {
     /// Poses that the last layer leads back to; some may be seen.
     pending: [u64; 4],
     free: u64,
-    /// The index of its first cell.
-    corner: u32,
+    /// Its place among the tiles that are on the map.
+    slot: u32,
     is_queued: bool,
 }
 
@@ -34,16 +35,16 @@ pub(super) struct Tiles {
     tiles: Vec<Tile>,
     across: usize,
     touched: Vec<u32>,
-    /// Four to a cell; valid only where seen.
-    depths: Vec<i32>,
+    /// Valid only where seen.
+    depths: Depths,
 }
 
 impl Tiles {
     pub(super) fn new(grid: &Grid) -> Result<Self, StopReason> {
-        Self::with_depths(grid, zeroed(4 * grid.len())?)
+        Self::with_depths(grid, Depths::unset(grid)?)
     }
 
-    fn with_depths(grid: &Grid, depths: Vec<i32>) -> Result<Self, StopReason> {
+    fn with_depths(grid: &Grid, depths: Depths) -> Result<Self, StopReason> {
         let across = grid.cols().div_ceil(SIDE) + 1;
         let mut tiles = filled((grid.rows().div_ceil(SIDE) + 2) * across, Tile::default())?;
         for row in 0..grid.rows() {
@@ -52,7 +53,7 @@ impl Tiles {
                 let on_map = (1 << SIDE.min(grid.cols() - col)) - 1;
                 tile.free |=
                     (grid.bits.window(grid.bits.place((row, col))) & on_map) << (row % SIDE * SIDE);
-                tile.corner = grid.index((row - row % SIDE, col)) as u32;
+                tile.slot = (row / SIDE * (across - 1) + col / SIDE) as u32;
             }
         }
         Ok(Self { grid: grid.clone(), tiles, across, touched: Vec::new(), depths })
@@ -64,9 +65,9 @@ impl Tiles {
         goals: &[Pose],
         pulse: Pulse,
     ) -> Result<Vec<i32>, StopReason> {
-        let mut tiles = Self::with_depths(grid, filled(4 * grid.len(), -1)?)?;
+        let mut tiles = Self::with_depths(grid, Depths::unreached(grid)?)?;
         tiles.spread(stride, &[], goals, pulse)?;
-        Ok(tiles.depths)
+        Ok(tiles.depths.into_table(grid))
     }
 
     pub(super) fn plan(
@@ -78,7 +79,7 @@ impl Tiles {
     ) -> Result<Option<Stops>, StopReason> {
         for tile in self.touched.drain(..) {
             let tile = &mut self.tiles[tile as usize];
-            *tile = Tile { free: tile.free, corner: tile.corner, ..Tile::default() };
+            *tile = Tile { free: tile.free, slot: tile.slot, ..Tile::default() };
         }
         let Some((mut at, cost)) = self.spread(stride, starts, goals, pulse)? else {
             return Ok(None);
@@ -111,7 +112,7 @@ impl Tiles {
     fn depth(&self, (cell, heading): (Cell, Heading)) -> Option<i32> {
         let (tile, bit) = self.locate(cell);
         (self.tiles[tile].seen[heading as usize] & bit != 0)
-            .then(|| self.depths[4 * self.grid.index(cell) + heading as usize])
+            .then(|| self.depths.get(self.tiles[tile].slot, heading, bit))
     }
 
     /// Writes depths outwards from `goals`, until one of `starts` has one.
@@ -128,10 +129,7 @@ impl Tiles {
             goal.headings().for_each(|heading| self.tiles[tile].pending[heading as usize] |= bit);
             queue.push(tile as u32);
         }
-        let offsets: [usize; 64] =
-            std::array::from_fn(|bit| 4 * self.grid.index((bit / SIDE, bit % SIDE)));
         for depth in 0.. {
-            let mut written = 0;
             wave.clear();
             for number in queue.drain(..) {
                 let tile = &mut self.tiles[number as usize];
@@ -141,20 +139,12 @@ impl Tiles {
                     self.touched.push(number);
                 }
                 (tile.pending, tile.is_queued) = ([0; 4], false);
-                let depths = &mut self.depths[4 * tile.corner as usize..];
-                for (heading, mut bits) in fresh.into_iter().enumerate() {
-                    tile.seen[heading] |= bits;
-                    while bits != 0 {
-                        depths[offsets[bits.trailing_zeros() as usize] + heading] = depth;
-                        bits &= bits - 1;
-                        written += 1;
-                    }
-                }
+                tile.seen = std::array::from_fn(|heading| tile.seen[heading] | fresh[heading]);
                 if fresh != [0; 4] {
-                    wave.push((number as usize, fresh));
+                    wave.push(Fresh { number, slot: tile.slot, poses: fresh });
                 }
             }
-            pulse.add(written)?;
+            pulse.add(self.depths.write(&wave, depth))?;
             let mut poses = starts
                 .iter()
                 .flat_map(|start| start.headings().map(|heading| (start.cell, heading)));
@@ -164,8 +154,8 @@ impl Tiles {
             if wave.is_empty() {
                 break;
             }
-            for &(number, fresh) in &wave {
-                self.step_back(number, fresh, stride, &mut queue);
+            for fresh in &wave {
+                self.step_back(fresh.number as usize, fresh.poses, stride, &mut queue);
             }
         }
         Ok(None)

@@ -317,8 +317,9 @@ fn grid<T: Element + Price>(
     costs: bool,
     is_free: impl Fn(T) -> bool,
 ) -> Result<Grid> {
-    let values: PyReadonlyArray2<T> = values.extract().map_err(PyErr::from)?;
-    let (rows, cols, all) = (values.shape()[0], values.shape()[1], values.as_slice()?);
+    let values: PyReadonlyArray2<T> = values.extract()?;
+    let (rows, cols, all) =
+        (values.shape()[0], values.shape()[1], values.as_slice().map_err(PyErr::from)?);
     Ok(if costs {
         Grid::from_prices(rows, cols, all)
     } else {

@@ -35,7 +35,6 @@ pub(crate) fn zeroed_for_random_access<T: bytemuck::Zeroable>(
 }
 
 /// Starts to load `item` into the cache.
-#[cfg(feature = "rules")]
 #[inline(always)]
 pub(crate) fn prefetch<T>(item: &T) {
     #[cfg(target_arch = "x86_64")]

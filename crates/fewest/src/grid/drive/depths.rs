@@ -9,6 +9,8 @@ use crate::simd::{Kernel, Simd, Vector};
 
 const CELLS: usize = SIDE * SIDE;
 const POSES: usize = 4 * CELLS;
+/// The depths in a cache line.
+const LINE: usize = 16;
 
 /// The poses of one tile that a layer has reached, a word for each heading.
 pub(super) struct Fresh {
@@ -18,25 +20,35 @@ pub(super) struct Fresh {
 }
 
 /// By tile, then by heading, then by cell.
-pub(super) struct Depths(Vec<u32>);
+pub(super) struct Depths {
+    all: Vec<u32>,
+    /// Where the first tile starts, on a cache line.
+    start: usize,
+}
 
 impl Depths {
     /// Only the part that is written takes memory.
     pub(super) fn unset(grid: &Grid) -> Result<Self, StopReason> {
-        zeroed(Self::len(grid)).map(Self)
+        zeroed(Self::len(grid)).map(Self::in_room)
     }
 
     pub(super) fn unreached(grid: &Grid) -> Result<Self, StopReason> {
-        filled(Self::len(grid), u32::MAX).map(Self)
+        filled(Self::len(grid), u32::MAX).map(Self::in_room)
     }
 
     fn len(grid: &Grid) -> usize {
-        grid.rows().div_ceil(SIDE) * grid.cols().div_ceil(SIDE) * POSES
+        grid.rows().div_ceil(SIDE) * grid.cols().div_ceil(SIDE) * POSES + LINE
+    }
+
+    fn in_room(all: Vec<u32>) -> Self {
+        Self { start: all.as_ptr().align_offset(4 * LINE).min(LINE), all }
     }
 
     pub(super) fn get(&self, slot: u32, heading: Heading, bit: u64) -> i32 {
-        self.0[slot as usize * POSES + heading as usize * CELLS + bit.trailing_zeros() as usize]
-            as i32
+        self.all[self.start
+            + slot as usize * POSES
+            + heading as usize * CELLS
+            + bit.trailing_zeros() as usize] as i32
     }
 
     /// Gives the poses of `wave` their depth, and counts them.
@@ -45,10 +57,11 @@ impl Depths {
     }
 
     fn write_with(&mut self, simd: Simd, wave: &[Fresh], depth: u32) -> usize {
-        simd.run(Write { depths: &mut self.0, wave, depth }).unwrap_or_else(|| {
+        let depths = &mut self.all[self.start..];
+        simd.run(Write { depths, wave, depth }).unwrap_or_else(|| {
             for fresh in wave {
                 for (depths, mut bits) in
-                    self.0[fresh.slot as usize * POSES..].chunks_mut(CELLS).zip(fresh.poses)
+                    depths[fresh.slot as usize * POSES..].chunks_mut(CELLS).zip(fresh.poses)
                 {
                     while bits != 0 {
                         depths[bits.trailing_zeros() as usize] = depth;
@@ -63,12 +76,12 @@ impl Depths {
     /// Rearranges them by row, column and heading. A band of tiles never takes more room that way,
     /// so this works in place.
     pub(super) fn into_table(self, grid: &Grid) -> Vec<i32> {
-        let (mut all, row_len, mut band) = (self.0, 4 * grid.cols(), Vec::new());
+        let (mut all, row_len, mut band) = (self.all, 4 * grid.cols(), Vec::new());
         let band_len = grid.cols().div_ceil(SIDE) * POSES;
         for row in 0..grid.rows() {
             if row % SIDE == 0 {
                 band.clear();
-                band.extend_from_slice(&all[row / SIDE * band_len..][..band_len]);
+                band.extend_from_slice(&all[self.start + row / SIDE * band_len..][..band_len]);
             }
             let interleave = |tile: &[u32; POSES]| {
                 let mut out = [0; 4 * SIDE];
@@ -129,7 +142,8 @@ mod tests {
     #[test]
     fn every_vector_level_writes_the_same_depths() {
         let written = |simd| {
-            let (mut rng, mut depths) = (fastrand::Rng::with_seed(0), Depths(vec![0; 3 * POSES]));
+            let (mut rng, mut depths) =
+                (fastrand::Rng::with_seed(0), Depths { all: vec![0; 3 * POSES], start: 0 });
             let counts = [1, 2, 3].map(|depth| {
                 let wave = [2, 0].map(|slot| Fresh {
                     number: 0,
@@ -138,7 +152,7 @@ mod tests {
                 });
                 depths.write_with(simd, &wave, depth)
             });
-            (counts, depths.0)
+            (counts, depths.all)
         };
         assert!(Simd::supported().all(|simd| written(simd) == written(Simd::Scalar)));
     }

@@ -60,7 +60,7 @@ impl Grid {
             within: None,
             goals: Vec::new(),
             watch: None,
-            tuning: Tuning::default(),
+            tuning: Tuning::for_map(self),
         }
     }
 

@@ -3,6 +3,8 @@
 //! Each neighbour is written to the queue's tail, and the tail advances only if the cell was
 //! open. Just two layers are kept. The speed is the same on a maze as on a plain.
 
+use std::array::from_fn;
+
 use super::{Flood, Seed};
 use crate::StopReason;
 use crate::grid::Direction;
@@ -71,17 +73,26 @@ fn expand<K: Key, const DIRECTIONS: usize>(
     let (queue, mut tail) = (next.as_mut_ptr(), 0);
     for &index in layer {
         keys[index as usize] = depth;
-        for direction in &Direction::ALL[..DIRECTIONS] {
-            let neighbour = (index as usize).wrapping_add(direction.delta(cols));
-            // SAFETY: `index` was just checked against `keys`, a step moves it by `margin` at
-            // most, and `open` is that much longer at each end.
-            let ways = unsafe { open.get_unchecked_mut(neighbour.wrapping_add(margin)) };
-            let enters = *ways >> (direction.opposite() as u8) & 1;
+        let neighbours: [usize; DIRECTIONS] =
+            from_fn(|way| (index as usize).wrapping_add(Direction::ALL[way].delta(cols)));
+        // All are read first, since a read may wait for the tail of each write before it.
+        // SAFETY: `index` was just checked against `keys`, a step moves it by `margin` at most,
+        // and `open` is that much longer at each end.
+        let enters: [u8; DIRECTIONS] = from_fn(|way| unsafe { open.get_unchecked(neighbours[way].wrapping_add(margin)) } >> (way ^ 2) & 1);
+        for way in 0..DIRECTIONS {
+            // SAFETY: as above.
+            let ways = unsafe { open.get_unchecked_mut(neighbours[way].wrapping_add(margin)) };
             // North and south cannot wrap around a row or cut a corner.
-            *ways = if direction.offset().1 == 0 { 0 } else { *ways & enters.wrapping_sub(1) };
+            *ways = if Direction::ALL[way].offset().1 == 0 {
+                0
+            } else {
+                *ways & enters[way].wrapping_sub(1)
+            };
+        }
+        for way in 0..DIRECTIONS {
             // SAFETY: the tail advances by at most 1 for each of the slots reserved.
-            unsafe { queue.add(tail).write(neighbour as u32) };
-            tail += usize::from(enters);
+            unsafe { queue.add(tail).write(neighbours[way] as u32) };
+            tail += usize::from(enters[way]);
         }
     }
     // SAFETY: every slot before the tail was written.

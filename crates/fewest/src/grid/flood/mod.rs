@@ -55,6 +55,14 @@ impl Default for Tuning {
     }
 }
 
+impl Tuning {
+    pub(crate) fn for_map(grid: &Grid) -> Self {
+        // Waking a processor's widest units takes longer than a small map does.
+        let widest = if grid.len() < 1 << 14 { Simd::Avx2 } else { Simd::Avx512 };
+        Self { simd: Simd::active().min(widest), ..Self::default() }
+    }
+}
+
 /// Keys row after row, and the cells from which a queue has still to go on.
 pub(crate) struct Filled<K> {
     keys: Vec<K>,

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use crate::StopReason;
 use crate::grid::{Cell, Grid, spare};
-use crate::memory::zeroed;
+use crate::memory::{prefetch, zeroed};
 
 pub(super) enum Verdict {
     /// The cells where a best way turns.
@@ -27,7 +27,17 @@ pub(super) struct Node {
 // SAFETY: every field is an integer.
 unsafe impl bytemuck::Zeroable for Node {}
 
+/// A cell on the way from the node that is being expanded.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub(super) cell: Cell,
+    pub(super) cost: u64,
+    pub(super) parent: u32,
+}
+
 pub(super) struct Frontier {
+    /// Spots whose nodes are on their way into the cache.
+    pub(super) noted: Vec<Spot>,
     nodes: Vec<Node>,
     stamp: u32,
     /// The estimated total in the high half, then what is left of it, then the cell.
@@ -45,8 +55,19 @@ impl Frontier {
     pub(super) fn new(cells: usize) -> Result<Self, StopReason> {
         let spare = spare::take::<(Vec<Node>, u32)>().filter(|(nodes, _)| nodes.len() >= cells);
         let (nodes, stamp) = spare.map_or_else(|| zeroed(cells).map(|nodes| (nodes, 0)), Ok)?;
-        let (heap, level) = Default::default();
-        Ok(Self { nodes, stamp, heap, level, total: 0, left: 0, reached: 0, scans: 0, budget: 0 })
+        let (noted, heap, level) = Default::default();
+        Ok(Self {
+            noted,
+            nodes,
+            stamp,
+            heap,
+            level,
+            total: 0,
+            left: 0,
+            reached: 0,
+            scans: 0,
+            budget: 0,
+        })
     }
 
     pub(super) fn restart(&mut self, budget: usize) {
@@ -62,6 +83,12 @@ impl Frontier {
     /// The query's work so far, in units of about 10 ns.
     pub(super) fn work(&self) -> usize {
         self.scans + 6 * self.reached
+    }
+
+    #[inline(always)]
+    pub(super) fn note(&mut self, index: usize, spot: Spot) {
+        prefetch(&self.nodes[index]);
+        self.noted.push(spot);
     }
 
     /// Records a way to `index` if it is the best so far. `estimate` gives the total, and a

@@ -5,7 +5,7 @@
 //! operations on 55 cells at once; columns are rows of the transposed map. With four moves, up and
 //! down take the diagonals' part.
 
-use super::frontier::{Frontier, Verdict};
+use super::frontier::{Frontier, Spot, Verdict};
 use super::landmarks::Landmarks;
 use crate::grid::bits::Bits;
 use crate::grid::moves::{Steps, open_steps};
@@ -61,14 +61,6 @@ struct Jumps<'a> {
     per_landmark_key: u64,
 }
 
-/// A cell on the way from the node that is being expanded.
-#[derive(Clone, Copy)]
-struct Spot {
-    cell: Cell,
-    cost: u64,
-    parent: u32,
-}
-
 impl Jumps<'_> {
     fn run<const DIAGONALS: bool, const CUTS: bool>(&self, frontier: &mut Frontier) -> Verdict {
         frontier.run(self.grid, self.goal, |frontier, index, node| {
@@ -100,6 +92,9 @@ impl Jumps<'_> {
                         }
                     }
                 }
+            }
+            while let Some(spot) = frontier.noted.pop() {
+                self.reach::<DIAGONALS>(frontier, spot);
             }
         })
     }
@@ -138,7 +133,7 @@ impl Jumps<'_> {
                 || (CUTS
                     && (opens((-down, 0), (-down, right)) || opens((0, -right), (down, -right))))
             {
-                return self.reach::<DIAGONALS>(frontier, spot);
+                return self.note(frontier, spot);
             }
             let [one, other] = if DIAGONALS { [(down, 0), (0, right)] } else { [(0, -1), (0, 1)] };
             self.run_straight::<DIAGONALS, CUTS>(frontier, spot, one);
@@ -172,12 +167,18 @@ impl Jumps<'_> {
             row.wrapping_add_signed(down * len as isize),
             col.wrapping_add_signed(right * len as isize),
         );
-        self.reach::<DIAGONALS>(
-            frontier,
-            Spot { cell, cost: spot.cost + len as u64 * self.straight, ..spot },
-        );
+        self.note(frontier, Spot { cell, cost: spot.cost + len as u64 * self.straight, ..spot });
     }
 
+    /// Starts to fetch what a jump point needs, and leaves it until the node's scans are done.
+    #[inline(always)]
+    fn note(&self, frontier: &mut Frontier, spot: Spot) {
+        let index = self.grid.index(spot.cell);
+        self.landmarks.inspect(|all| all.prefetch(index));
+        frontier.note(index, spot);
+    }
+
+    #[inline(always)]
     fn reach<const DIAGONALS: bool>(&self, frontier: &mut Frontier, spot: Spot) {
         let index = self.grid.index(spot.cell);
         frontier.reach(index, spot.cost, spot.parent, || {

@@ -7,7 +7,7 @@ use crate::grid::moves::Steps;
 use crate::grid::regions::Regions;
 use crate::grid::scale::Key;
 use crate::grid::{Grid, Moves};
-use crate::memory::reserved;
+use crate::memory::{prefetch, reserved};
 
 const COUNT: usize = 16;
 
@@ -63,6 +63,11 @@ impl Landmarks {
 
     pub(super) fn cover(&self, index: usize) -> bool {
         self.0[index].0[0] >= 0
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, index: usize) {
+        prefetch(&self.0[index]);
     }
 
     /// No way between two covered cells has a lower key than this.

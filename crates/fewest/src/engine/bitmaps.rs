@@ -56,9 +56,9 @@ impl Bitmaps {
     }
 
     /// Marks states for the next layer, and may change `numbers`.
-    pub(super) fn mark(&self, numbers: &mut [u64]) {
+    pub(super) fn mark<N: Copy + Into<u64>>(&self, numbers: &mut [N]) {
         if self.is_private && self.list.is_none() {
-            for &number in &*numbers {
+            for number in numbers.iter().map(|&number| number.into()) {
                 let word = &self.seen[number as usize / 64];
                 word.store(word.load(Relaxed) | 1 << (number % 64), Relaxed);
             }
@@ -67,18 +67,18 @@ impl Bitmaps {
         // Most are seen already, and reading first spares them a locked instruction.
         let mut unseen = 0;
         for place in 0..numbers.len() {
-            let number = numbers[place];
-            numbers[unseen] = number;
+            let number: u64 = numbers[place].into();
+            numbers[unseen] = numbers[place];
             unseen +=
                 (!self.seen[number as usize / 64].load(Relaxed) >> (number % 64) & 1) as usize;
         }
         let set =
             |number: u64| self.seen[number as usize / 64].fetch_or(1 << (number % 64), Relaxed);
+        let unseen = numbers[..unseen].iter().map(|&number| number.into());
         if self.list.is_none() {
-            return numbers[..unseen].iter().for_each(|&number| _ = set(number));
+            return unseen.for_each(|number| _ = set(number));
         }
-        let fresh =
-            numbers[..unseen].iter().filter(|&&number| set(number) >> (number % 64) & 1 == 0);
+        let fresh = unseen.filter(|&number| set(number) >> (number % 64) & 1 == 0);
         self.fresh.lock().expect("no thread panics").extend(fresh);
     }
 

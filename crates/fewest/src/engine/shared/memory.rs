@@ -1,5 +1,6 @@
 //! A process's share of the states, in memory.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use super::{Share, route_by_hash};
@@ -42,6 +43,7 @@ pub(crate) fn in_memory<'a>(
         rank: rank as u64,
         count: count as u64,
         is_narrow: size < 1 << 32,
+        hands: RefCell::default(),
         bitmaps,
         next_piece,
         first_states,
@@ -107,6 +109,8 @@ struct Ranked<'a> {
     count: u64,
     /// A process's own numbers fit 32 bits, and travel two to a word.
     is_narrow: bool,
+    /// Room for each process's part of a batch of those.
+    hands: RefCell<Vec<u32>>,
     bitmaps: Bitmaps,
     next_piece: usize,
     /// Of the layer before the last, and of the last.
@@ -127,38 +131,48 @@ impl Ranked<'_> {
     fn deal(&self, numbers: &[u64], lists: &mut [Vec<u64>]) {
         // Exact for blocks below 2⁶⁴ / count, and far quicker than dividing.
         let reciprocal = (1u128 << 64).div_ceil(self.count.into());
-        let starts: Vec<usize> = lists.iter().map(Vec::len).collect();
         let split = |number: u64| {
             let turn = ((u128::from(number / BLOCK) * reciprocal) >> 64) as u64;
             ((number / BLOCK - turn * self.count) as usize, turn * BLOCK + number % BLOCK)
         };
-        if let [first, second] = lists {
-            // Two tails stay in registers, where pushes would each wait for the one before.
-            let mut tails = [first.len(), second.len()];
-            first.resize(tails[0] + numbers.len(), 0);
-            second.resize(tails[1] + numbers.len(), 0);
-            let (to_first, to_second) = (&mut first[..], &mut second[..]);
-            for &number in numbers {
-                let (owner, own) =
-                    ((number / BLOCK % 2) as usize, number / BLOCK / 2 * BLOCK + number % BLOCK);
-                (to_first[tails[0]], to_second[tails[1]]) = (own, own);
-                tails = [tails[0] + 1 - owner, tails[1] + owner];
-            }
-            first.truncate(tails[0]);
-            second.truncate(tails[1]);
-        } else {
-            numbers
+        if !self.is_narrow {
+            return numbers
                 .iter()
                 .map(|&number| split(number))
                 .for_each(|(owner, own)| lists[owner].push(own));
         }
-        for (list, start) in lists.iter_mut().zip(starts).filter(|_| self.is_narrow) {
+        let hands = &mut *self.hands.borrow_mut();
+        let room = numbers.len() + 1;
+        hands.resize(hands.len().max(room * lists.len()), 0);
+        let mut tails: Vec<usize> = (0..lists.len()).map(|owner| owner * room).collect();
+        if let [first, second] = tails[..] {
+            // Two tails stay in registers, where each in memory would wait for its last write.
+            let (mut first, mut second, hands) = (first, second, &mut hands[..]);
+            for &number in numbers {
+                let (owner, own) = (
+                    (number / BLOCK % 2) as usize,
+                    (number / BLOCK / 2 * BLOCK + number % BLOCK) as u32,
+                );
+                (hands[first], hands[second]) = (own, own);
+                (first, second) = (first + 1 - owner, second + owner);
+            }
+            tails.copy_from_slice(&[first, second]);
+        } else {
+            for (owner, own) in numbers.iter().map(|&number| split(number)) {
+                hands[tails[owner]] = own as u32;
+                tails[owner] += 1;
+            }
+        }
+        for (owner, (list, tail)) in lists.iter_mut().zip(tails).enumerate() {
+            let hand = &mut hands[owner * room..tail];
+            if owner as u64 == self.rank {
+                self.bitmaps.mark(hand);
+                continue;
+            }
             // An odd one out is sent twice, which does no harm.
-            let (half, len) = ((list.len() - start).div_ceil(2), list.len() - start);
-            list.extend_from_within(start..start + len % 2);
-            let (low, high) = list[start..].split_at_mut(half);
-            low.iter_mut().zip(high).for_each(|(low, high)| *low |= *high << 32);
-            list.truncate(start + half);
+            let (pairs, odd) = hand.as_chunks::<2>();
+            list.extend(pairs.iter().map(|&pair| bytemuck::cast::<_, u64>(pair)));
+            list.extend(odd.iter().map(|&odd| bytemuck::cast::<_, u64>([odd; 2])));
         }
     }
 }
@@ -170,9 +184,8 @@ impl Share for Ranked<'_> {
     }
 
     fn expand_some(&mut self, lists: &mut [Vec<u64>]) -> Result<bool, Error> {
-        while self.next_piece < self.bitmaps.pieces()
-            && lists.iter().map(Vec::len).sum::<usize>() < ROUND
-        {
+        let mut dealt = 0;
+        while self.next_piece < self.bitmaps.pieces() && dealt < 2 * ROUND {
             let mut numbers = self.piece(self.next_piece);
             self.next_piece += 1;
             self.task.meter.poll(numbers.len() as u64)?;
@@ -180,21 +193,17 @@ impl Share for Ranked<'_> {
                 self.space.successors(numbers, &mut self.out, self.task.meter);
                 self.out.check()?;
                 self.deal(&self.out.states, lists);
+                dealt += self.out.states.len();
             }
         }
         Ok(self.next_piece < self.bitmaps.pieces())
     }
 
     fn receive(&mut self, list: &mut [u64]) -> Result<(), Error> {
-        for part in list.chunks_mut(512) {
-            if self.is_narrow {
-                let mut high = [0; 512];
-                part.iter_mut().zip(&mut high).for_each(|(pair, high)| {
-                    (*high, *pair) = (*pair >> 32, *pair & u64::from(u32::MAX))
-                });
-                self.bitmaps.mark(&mut high[..part.len()]);
-            }
-            self.bitmaps.mark(part);
+        if self.is_narrow {
+            self.bitmaps.mark(bytemuck::cast_slice_mut::<_, u32>(list));
+        } else {
+            self.bitmaps.mark(list);
         }
         Ok(())
     }

@@ -26,6 +26,7 @@ impl Iterator for Items {
 }
 
 impl Interpreter<'_> {
+    #[inline]
     pub(in crate::rules) fn number(&mut self, expression: &Expr) -> Ran<i64> {
         match self.value(expression)? {
             Data::Number(number) => Ok(number),
@@ -33,7 +34,17 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(in crate::rules) fn value(&mut self, &Expr { span, ref kind }: &Expr) -> Ran<Data> {
+    /// The commonest kinds are spared the large frame of `compute`.
+    #[inline(always)]
+    pub(in crate::rules) fn value(&mut self, expression: &Expr) -> Ran<Data> {
+        match &expression.kind {
+            &Kind::Constant(Data::Number(number), _) => Ok(Data::Number(number)),
+            Kind::Variable(root) => Ok(self.variable(*root).clone()),
+            _ => self.compute(expression),
+        }
+    }
+
+    fn compute(&mut self, &Expr { span, ref kind }: &Expr) -> Ran<Data> {
         let at_span = |message: String| span.fault(message);
         Ok(match kind {
             Kind::Constant(data, _) => data.clone(),

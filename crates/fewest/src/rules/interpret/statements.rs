@@ -118,7 +118,16 @@ impl Interpreter<'_> {
     }
 
     fn assign(&mut self, place: &Place, operator: Option<Operator>, value: &Expr) -> Ran<()> {
-        let (mut data, indices) = (self.value(value)?, self.indices(&place.indices)?);
+        let mut data = self.value(value)?;
+        if let (Root::Local(_), &Data::Number(new), []) = (place.root, &data, &place.indices[..])
+            && let Data::Number(old) = self.variable(place.root)
+            && let Ok(result) =
+                operator.map_or(Ok(new), |operator| operations::arithmetic(operator, *old, new))
+        {
+            *old = result;
+            return Ok(());
+        }
+        let indices = self.indices(&place.indices)?;
         if let Some(operator) = operator {
             let old = element(self.variable(place.root), &indices)?;
             data = Data::Number(

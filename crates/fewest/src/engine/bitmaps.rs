@@ -149,19 +149,17 @@ impl Bitmaps {
     }
 }
 
-/// Explores in a hash table until it holds `dense_after` states, by default a fair part of `space`,
-/// and then again in bitmaps if they fit. So a space that is declared huge and reached sparsely
-/// costs only what is reached.
+/// Explores in a hash table until that holds a fair part of `space`, and then again in bitmaps if
+/// they fit. So a space that is declared huge and reached sparsely costs only what is reached.
 pub(crate) fn explore(
     task: Task,
     space: Option<&dyn Dense>,
-    dense_after: Option<usize>,
     census: &mut Census,
 ) -> Result<(), Error> {
     let Some(space) = space.filter(|space| task.meter.fits(Bitmaps::bytes(space.size()))) else {
         return super::explore_hashed(task, census, usize::MAX).map(drop);
     };
-    match super::explore_hashed(task, census, dense_after.unwrap_or(space.size() as usize / 1024)) {
+    match super::explore_hashed(task, census, space.size() as usize / 1024) {
         Ok(true) => Ok(()),
         Ok(false) | Err(Error::Stopped(StopReason::Memory)) => in_bitmaps(space, task, census),
         Err(error) => Err(error),

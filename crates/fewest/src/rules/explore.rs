@@ -18,8 +18,6 @@ pub struct Explore {
     from: Option<State>,
     limits: Limits,
     work_dir: Option<PathBuf>,
-    /// Replaces the number of states after which a hash table gives way to bitmaps, in tests.
-    pub(super) dense_after: Option<usize>,
 }
 
 /// How many states lie at each distance from the start.
@@ -50,13 +48,7 @@ impl Exploration {
 impl Rules {
     /// Asks how many states lie at each distance from the file's start.
     pub fn explore(&self) -> Explore {
-        Explore {
-            rules: self.clone(),
-            from: None,
-            limits: Limits::new(),
-            work_dir: None,
-            dense_after: None,
-        }
+        Explore { rules: self.clone(), from: None, limits: Limits::new(), work_dir: None }
     }
 }
 
@@ -211,7 +203,7 @@ impl Explore {
                 census,
             );
         }
-        let result = engine::explore_numbered(task, space, self.dense_after, census);
+        let result = engine::explore_numbered(task, space, census);
         *name = if census.is_dense { bitmaps } else { name };
         result
     }
@@ -240,7 +232,7 @@ impl Explore {
         // Each process makes the same short trial, to see whether the space is dense.
         let fills = |space: &dyn Dense| {
             let mut census = Census::new(1, task.max_cost, u64::MAX, None);
-            let enough = self.dense_after.unwrap_or((space.size() as usize >> 12).min(1 << 20));
+            let enough = (space.size() as usize >> 12).min(1 << 20);
             match engine::explore_hashed(task, &mut census, enough) {
                 Err(Error::Stopped(StopReason::MaxCost | StopReason::MaxStates)) => Ok(false),
                 result => result.map(|is_complete| !is_complete),

@@ -221,7 +221,29 @@ impl Robot {
                 drive.poses.push((at, heading));
             }
         }
+        if let Distance::Real(_) = cost {
+            drive.cost = Distance::Real(self.real_cost(&drive.commands));
+        }
         drive
+    }
+
+    /// Three products round far less than the search's sum, which adds a cell at a time.
+    fn real_cost(&self, commands: &[Command]) -> f64 {
+        let strides = || {
+            commands.iter().filter_map(|command| {
+                if let Command::Go(cells) = command { Some(cells) } else { None }
+            })
+        };
+        let (goes, cells) = (strides().count(), strides().sum::<usize>());
+        let terms = [
+            (goes, self.costs.go),
+            (cells, self.costs.cell),
+            (commands.len() - goes, self.costs.turn),
+        ];
+        terms
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .fold(0.0, |sum, &(count, cost)| sum + count as f64 * cost.to_f64())
     }
 }
 

@@ -70,7 +70,7 @@ fn two_bits(core: &Core, task: Task, goal: &dyn Moves, writer: &mut Writer) -> R
                 .try_for_each(|place| place.map(|place| goals.push(states[place])))
         };
         let mut census = Census::new(1, u64::MAX, task.meter.max_states, Some(&mut listener));
-        engine::explore_numbered(task, Some(space), None, &mut census)?;
+        engine::explore_numbered(task, Some(space), &mut census)?;
         let reachable: u64 = census.counts.iter().sum();
         let codes = if space.size() / 32 <= reachable {
             distances::modulo_three(task, space, goals, reachable)?

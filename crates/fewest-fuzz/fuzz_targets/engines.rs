@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use fewest::Limits;
 use fewest::rules::{Engine, Rules};
-use fewest_formats_fuzz::checked;
+use fewest_fuzz::checked;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let explore = |engine| {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use fewest::rules::Rules;
 use fewest_formats::rules::{parameter, queries, state};
 use fewest_formats::text::Labels;
-use fewest_formats_fuzz::checked;
+use fewest_fuzz::checked;
 
 static RULES: LazyLock<[Rules; 2]> = LazyLock::new(|| {
     ["state n: 0..100", "state n: 0..9\nstate p: permutation(3)"]

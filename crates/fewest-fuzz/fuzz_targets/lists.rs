@@ -5,7 +5,7 @@ use fewest::grid::Grid;
 use fewest_formats::map::{Format, Map};
 use fewest_formats::text::Tokens;
 use fewest_formats::{amounts, place};
-use fewest_formats_fuzz::checked;
+use fewest_fuzz::checked;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let map = Map::new(Grid::from_rows(&["...", ".#.", "..."]).unwrap(), Format::Chars);

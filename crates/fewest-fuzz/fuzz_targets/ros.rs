@@ -3,7 +3,7 @@
 
 use fewest_formats::Input;
 use fewest_formats::map::{Format, Map, Options};
-use fewest_formats_fuzz::checked;
+use fewest_fuzz::checked;
 
 const KEYS: [&str; 5] = [
     "resolution: 0.05",

@@ -3,7 +3,7 @@
 
 #![no_main]
 
-#[path = "../../tests/rules/random/mod.rs"]
+#[path = "../../fewest/tests/rules/random/mod.rs"]
 mod random;
 
 use random::{Style, Tally, trial};

@@ -4,7 +4,7 @@
 use fewest_formats::Input;
 use fewest_formats::map::{Format, Map, Options};
 use fewest_formats::text::Labels;
-use fewest_formats_fuzz::checked;
+use fewest_fuzz::checked;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&choice, bytes)) = data.split_last() else { return };

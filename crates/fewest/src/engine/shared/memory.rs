@@ -184,8 +184,9 @@ impl Share for Ranked<'_> {
     }
 
     fn expand_some(&mut self, lists: &mut [Vec<u64>]) -> Result<bool, Error> {
-        let mut dealt = 0;
-        while self.next_piece < self.bitmaps.pieces() && dealt < 2 * ROUND {
+        while self.next_piece < self.bitmaps.pieces()
+            && lists.iter().map(Vec::len).sum::<usize>() < ROUND
+        {
             let mut numbers = self.piece(self.next_piece);
             self.next_piece += 1;
             self.task.meter.poll(numbers.len() as u64)?;
@@ -193,7 +194,6 @@ impl Share for Ranked<'_> {
                 self.space.successors(numbers, &mut self.out, self.task.meter);
                 self.out.check()?;
                 self.deal(&self.out.states, lists);
-                dealt += self.out.states.len();
             }
         }
         Ok(self.next_piece < self.bitmaps.pieces())

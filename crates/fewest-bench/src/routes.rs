@@ -33,8 +33,14 @@ fn load(map: &Path, scenario: &Path) -> (Map, Vec<(Cell, Cell)>) {
     (map, pairs.into_iter().flatten().collect())
 }
 
-/// Loads a map and its scenario, prepares, and answers every query.
+/// Loads a map and its scenario, prepares, and finds every route with its path.
 fn whole_batch(map: &Path, scenario: &Path) -> Vec<Option<Distance>> {
+    let (map, pairs) = load(map, scenario);
+    let routes = map.grid.router().moves(Moves::Octile).routes(&pairs).unwrap();
+    routes.into_iter().map(|route| Some(route?.cost)).collect()
+}
+
+fn only_costs(map: &Path, scenario: &Path) -> Vec<Option<Distance>> {
     let (map, pairs) = load(map, scenario);
     map.grid.router().moves(Moves::Octile).costs(&pairs).unwrap()
 }
@@ -54,6 +60,7 @@ pub fn scenarios(data: &Path) {
             "fewest",
             "Ratio to A*",
             "To `pathfinding`",
+            "Costs alone, to A*",
         ],
     );
     let [one, two] =
@@ -63,10 +70,13 @@ pub fn scenarios(data: &Path) {
         let map = Flat::load(path);
         let scenario = &scenario_of(&map, data);
         let (pairs, costs) = (load(path, scenario).1, whole_batch(path, scenario));
-        let [loading, seconds] = one.install(|| {
-            race([&mut || consume(load(path, scenario)), &mut || {
-                consume(whole_batch(path, scenario))
-            }])
+        assert!(costs == only_costs(path, scenario), "{} differs", map.name);
+        let [loading, seconds, without_paths] = one.install(|| {
+            race([
+                &mut || consume(load(path, scenario)),
+                &mut || consume(whole_batch(path, scenario)),
+                &mut || consume(only_costs(path, scenario)),
+            ])
         });
         let stride = pairs.len().div_ceil(SAMPLE);
         let sample = || pairs.iter().zip(&costs).skip(stride / 2).step_by(stride);
@@ -86,11 +96,12 @@ pub fn scenarios(data: &Path) {
 
         let ours = seconds * 1e6 / pairs.len() as f64;
         println!(
-            "| {} | {} | {plain:.0} | {peer:.0} | {ours:.1} | {:.1}× | {:.1}× |",
+            "| {} | {} | {plain:.0} | {peer:.0} | {ours:.1} | {:.1}× | {:.1}× | {:.1}× |",
             map.name,
             pairs.len(),
             plain / ours,
-            peer / ours
+            peer / ours,
+            plain / ours * seconds / without_paths
         );
         ratios.push(plain / ours);
         if seconds > longest.0 {

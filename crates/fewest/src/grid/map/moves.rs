@@ -114,7 +114,10 @@ impl Direction {
 
     /// The change in row and in column.
     pub const fn offset(self) -> (isize, isize) {
-        [(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)][self as usize]
+        // As a reference, the table is not built anew on the stack for each call.
+        const OFFSETS: &[(isize, isize); 8] =
+            &[(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)];
+        OFFSETS[self as usize]
     }
 
     pub(crate) fn with_offset(offset: (isize, isize)) -> Option<Self> {

@@ -9,6 +9,9 @@ use crate::base::memory::{prefetch, zeroed};
 use crate::base::spare;
 use crate::grid::map::{Cell, Grid};
 
+/// What reaching a node adds to [`Frontier::work`].
+pub(super) const WORK_A_NODE: usize = 6;
+
 pub(super) enum Verdict {
     /// The cells where a best way turns.
     Found(Vec<Cell>),
@@ -90,7 +93,7 @@ impl Frontier {
 
     /// The query's work so far, in units of about 10 ns.
     pub(super) fn work(&self) -> usize {
-        self.scans + 6 * self.reached
+        self.scans + WORK_A_NODE * self.reached
     }
 
     #[inline(always)]
@@ -130,7 +133,7 @@ impl Frontier {
         }
     }
 
-    /// Expands nodes in order until the goal comes up.
+    /// Expands cells in order until the goal comes up.
     #[inline(always)]
     pub(super) fn run(
         &mut self,
@@ -140,26 +143,42 @@ impl Frontier {
     ) -> Verdict {
         let goal = grid.index(goal) as u32;
         while self.work() <= self.budget {
-            let Some(index) = self.level.pop().or_else(|| self.pop_open()) else {
-                return Verdict::NoWay;
-            };
+            let Some((index, _)) = self.settle_next() else { return Verdict::NoWay };
             if index == goal {
-                let mut at = goal as usize;
-                let mut turns = vec![grid.cell(at)];
-                while self.nodes[at].parent as usize != at {
-                    at = self.nodes[at].parent as usize;
-                    turns.push(grid.cell(at));
-                }
+                let mut turns: Vec<_> =
+                    self.way_back(goal).map(|at| grid.cell(at as usize)).collect();
                 turns.reverse();
                 return Verdict::Found(turns);
             }
-            let node = self.nodes[index as usize];
-            if node.stamp == self.stamp {
-                self.nodes[index as usize].stamp += 1;
-                expand(self, index, node);
-            }
+            expand(self, index, self.nodes[index as usize]);
         }
         Verdict::GaveUp
+    }
+
+    /// The node whose turn it is, with its cost.
+    #[inline(always)]
+    pub(super) fn settle_next(&mut self) -> Option<(u32, u64)> {
+        loop {
+            let index = self.level.pop().or_else(|| self.pop_open())?;
+            let node = &mut self.nodes[index as usize];
+            if node.stamp == self.stamp {
+                node.stamp += 1;
+                return Some((index, node.cost));
+            }
+        }
+    }
+
+    /// The cost so far of a node that this query has reached.
+    #[inline(always)]
+    pub(super) fn cost(&self, index: u32) -> Option<u64> {
+        let node = &self.nodes[index as usize];
+        (node.stamp >= self.stamp).then_some(node.cost)
+    }
+
+    /// A reached node, its parent, and so on to a start.
+    pub(super) fn way_back(&self, index: u32) -> impl Iterator<Item = u32> {
+        let parent = |&at: &u32| Some(self.nodes[at as usize].parent).filter(|&it| it != at);
+        std::iter::successors(Some(index), parent)
     }
 
     #[inline(always)]

@@ -187,8 +187,8 @@ impl Jumps<'_> {
         let index = self.grid.index(spot.cell);
         frontier.reach(index, spot.cost, spot.parent, || {
             let (straight, diagonal) = open_steps(spot.cell, self.goal, DIAGONALS);
-            let around =
-                self.landmarks.map_or(0, |all| all.bound(index, self.grid.index(self.goal)));
+            let goal = self.grid.index(self.goal);
+            let around = self.landmarks.map_or(0, |all| all.line(index).gap(all.line(goal)));
             let left = (straight * self.straight + diagonal * self.diagonal)
                 .max(u64::from(around) * self.per_landmark_key);
             // With four moves very many ways tie, and those near the diagonal have most room.

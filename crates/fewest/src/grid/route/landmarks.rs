@@ -6,75 +6,127 @@
 use crate::Watch;
 use crate::base::memory::{prefetch, reserved};
 use crate::grid::cost::Key;
-use crate::grid::map::{Components, Grid, Moves, Steps};
+use crate::grid::map::{Cell, Components, Grid, Moves, Steps};
 
-const COUNT: usize = 16;
+const COUNT: usize = 12;
 
-/// Keys of unit prices; -1 outside the largest component.
+/// A cell's keys at unit prices, which are -1 outside the largest component. Four more numbers say how
+/// far it is along slanted axes: the most that those differ by is the way across an empty map.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Line([i32; COUNT]);
+pub(super) struct Line([i32; COUNT + 4]);
 
-pub(super) struct Landmarks(Vec<Line>);
-
-impl Landmarks {
-    /// Puts each as far as can be from those before it. `None` if memory is short, if ways
-    /// are too long for 32-bit keys, or if `watch` is interrupted.
-    pub(super) fn place(
-        grid: &Grid,
-        steps: Steps,
-        components: &Components,
-        watch: Option<&Watch>,
-    ) -> Option<Self> {
-        let walls = grid.without_prices();
-        let keys_from = |index| {
-            let question = walls
-                .field_from([grid.cell(index)])
-                .moves(steps.moves)
-                .cut_corners(steps.corners)
-                .watched_by(watch);
-            Some(bytemuck::cast_vec::<u32, i32>(question.compute().ok()?.into_narrow_keys()?))
+impl Line {
+    fn new(moves: Moves, (row, col): Cell, key: impl Fn(usize) -> i32) -> Self {
+        let (along, aside) = match moves {
+            Moves::Four => (1, 1),
+            Moves::Eight => (1, 0),
+            Moves::Octile => (u32::OCTILE.0.into(), i64::from(u32::OCTILE.1 - u32::OCTILE.0)),
         };
-        let farthest = |keys: &[i32]| {
-            let most = keys.iter().copied().max()?;
-            keys.iter().position(|&key| key == most)
-        };
-        let mut nearest = keys_from(grid.index(components.largest(&grid.bits)?))?;
-        // No way is longer than two from this first cell.
-        let longest = 2 * nearest[farthest(&nearest)?] as u32;
-        if steps.moves == Moves::Octile && longest > u32::OCTILE.2 {
-            return None;
-        }
-        let mut fields: Vec<Vec<i32>> = Vec::new();
-        for _ in 0..COUNT {
-            let keys = keys_from(farthest(&nearest)?)?;
-            if fields.is_empty() {
-                nearest.copy_from_slice(&keys);
-            }
-            for (old, &new) in nearest.iter_mut().zip(&keys) {
-                *old = new.min(*old);
-            }
-            fields.push(keys);
-        }
-        let mut lines = reserved(grid.len()).ok()?;
-        let line = |index: usize| Line(std::array::from_fn(|mark| fields[mark][index]));
-        lines.extend((0..grid.len()).map(line));
-        Some(Self(lines))
-    }
-
-    pub(super) fn cover(&self, index: usize) -> bool {
-        self.0[index].0[0] >= 0
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch(&self, index: usize) {
-        prefetch(&self.0[index]);
+        let axes = [(along, aside), (along, -aside), (aside, along), (-aside, along)];
+        // These may wrap, since only their differences count.
+        let axes = axes.map(|(down, right)| (down * row as i64 + right * col as i64) as i32);
+        Self(std::array::from_fn(|at| if at < COUNT { key(at) } else { axes[at - COUNT] }))
     }
 
     /// No way between two covered cells has a lower key than this.
     #[inline(always)]
-    pub(super) fn bound(&self, one: usize, other: usize) -> u32 {
-        let pairs = self.0[one].0.iter().zip(&self.0[other].0);
-        pairs.fold(0, |most, (one, other)| most.max((one - other).abs())) as u32
+    pub(super) fn gap(&self, other: &Self) -> u32 {
+        let pairs = self.0.iter().zip(&other.0);
+        pairs.fold(0, |most, (one, other)| most.max(one.wrapping_sub(*other).abs())) as u32
+    }
+}
+
+/// Measures fields for landmarks.
+pub(super) struct Surveyor<'a> {
+    pub(super) grid: &'a Grid,
+    pub(super) steps: Steps,
+    pub(super) components: &'a Components,
+    pub(super) watch: Option<&'a Watch>,
+}
+
+impl Surveyor<'_> {
+    fn keys_from(&self, index: usize) -> Option<Vec<i32>> {
+        let question = self
+            .grid
+            .without_prices()
+            .field_from([self.grid.cell(index)])
+            .moves(self.steps.moves)
+            .cut_corners(self.steps.corners)
+            .watched_by(self.watch);
+        Some(bytemuck::cast_vec(question.compute().ok()?.into_narrow_keys()?))
+    }
+
+    /// The keys from some cell of the largest component, unless ways there may be too long for
+    /// landmarks. None is longer than two from that cell.
+    pub(super) fn first_keys(&self) -> Option<Vec<i32>> {
+        let keys = self.keys_from(self.grid.index(self.components.largest(&self.grid.bits)?))?;
+        let longest = 2 * keys.iter().copied().max()? as u32;
+        (self.steps.moves != Moves::Octile || longest <= u32::OCTILE.2).then_some(keys)
+    }
+
+    /// Puts each landmark on one of `sites`, or on any cell, far from those before it.
+    /// `None` if memory is short, if ways are too long, or if the watch is interrupted.
+    pub(super) fn place(&self, sites: Option<&[u32]>) -> Option<Landmarks> {
+        let at_sites = |keys: Vec<i32>| match sites {
+            Some(sites) => sites.iter().map(|&index| keys[index as usize]).collect(),
+            None => keys,
+        };
+        let index = |site: usize| sites.map_or(site, |sites| sites[site] as usize);
+        // A product of distances is greatest at the rim, where a landmark bounds most ways.
+        let first = at_sites(self.first_keys()?);
+        let mut products: Vec<f64> = first.into_iter().map(|key| f64::from(key + 1)).collect();
+        let mut fields: Vec<Vec<i32>> = Vec::new();
+        for _ in 0..COUNT {
+            let most = products.iter().fold(0.0, |most, &it| if it > most { it } else { most });
+            let site = products.iter().position(|&product| product == most && most > 0.0)?;
+            let keys = at_sites(self.keys_from(index(site))?);
+            for (product, &key) in products.iter_mut().zip(&keys) {
+                *product = if fields.is_empty() { 1.0 } else { *product } * f64::from(key + 1);
+            }
+            fields.push(keys);
+        }
+        let mut lines = reserved(products.len()).ok()?;
+        let moves = self.steps.moves;
+        lines.extend(
+            (0..products.len()).map(|site| {
+                Line::new(moves, self.grid.cell(index(site)), |mark| fields[mark][site])
+            }),
+        );
+        Some(Landmarks { lines, moves })
+    }
+}
+
+pub(super) struct Landmarks {
+    /// One for each site.
+    lines: Vec<Line>,
+    moves: Moves,
+}
+
+impl Landmarks {
+    pub(super) fn cover(&self, site: usize) -> bool {
+        self.lines[site].0[0] >= 0
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, site: usize) {
+        prefetch(&self.lines[site]);
+    }
+
+    #[inline(always)]
+    pub(super) fn line(&self, site: usize) -> &Line {
+        &self.lines[site]
+    }
+
+    /// The line of a cell from which every way to a landmark leads through one of `gates`: sites, each
+    /// with its key from that cell. Inlined, the line would be kept in scalars, and so would `gap`.
+    #[inline(never)]
+    pub(super) fn line_beyond(&self, cell: Cell, gates: &[(u32, u32)]) -> Line {
+        Line::new(self.moves, cell, |mark| {
+            let through = |&(site, key): &(u32, u32)| {
+                self.lines[site as usize].0[mark].saturating_add_unsigned(key)
+            };
+            gates.iter().map(through).min().unwrap_or(0)
+        })
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! A query tries the straight line, then a best-first search (jump points where prices are
 //! uniform, A* where they are not), and once that has cost a fair part of what a field would,
-//! the field's kernels. `strategy.rs` chooses, and `run.rs` runs.
+//! the field's kernels. A large batch first prepares a hierarchy. `strategy.rs` chooses, and `run.rs` runs.
 
 mod a_star;
+mod aids;
 mod frontier;
 mod gauge;
+mod hierarchy;
 mod jump_points;
 mod landmarks;
 mod lattice;
@@ -26,7 +28,9 @@ use crate::base::memory::get_or_try_init;
 use crate::base::pool::{Pool, answer_all};
 use crate::grid::map::{Bits, Cell, Components, Corners, Distance, Grid, Lattice, Moves, Steps};
 use crate::{Error, Watch};
+use aids::Aids;
 use frontier::Frontier;
+use hierarchy::{Climbs, Hierarchy};
 use landmarks::Landmarks;
 use lattice::Guided;
 use strategy::{Strategy, Used};
@@ -74,8 +78,10 @@ struct Prepared {
     used: Used,
     components: OnceLock<Components>,
     transposed: OnceLock<Bits>,
+    hierarchy: OnceLock<Option<Hierarchy>>,
     landmarks: OnceLock<Option<Landmarks>>,
     frontiers: Pool<Frontier>,
+    climbs: Pool<Climbs>,
     guided: OnceLock<Result<Guided, Error>>,
 }
 
@@ -140,7 +146,8 @@ impl Router {
         if self.prepared.was_asked.swap(true, Relaxed) {
             self.components()?;
         }
-        Ok(self.search((from, to), None)?.route.map(|route| route.into_route(self.steps)))
+        let answer = self.search((from, to), Aids::default(), true)?;
+        Ok(answer.route.map(|route| route.into_route(self.steps)))
     }
 
     /// The cheapest route from any of `starts` to any of `goals`, in the time of a field.
@@ -167,17 +174,18 @@ impl Router {
     }
 
     /// The cost of each pair's [`route`](Self::route), on the current rayon pool's threads. Many
-    /// pairs with one start or goal share a field. A large batch first stores 64 bytes a cell of distances to ALT landmarks, if that pays. With
+    /// pairs with one start or goal share a field. On a map of one price, a large batch first
+    /// prepares a hierarchy of the walls' corners and distances to ALT landmarks, if those pay. With
     /// whole prices, later batches of any size use them.
     ///
     /// # Errors
     /// As [`route`](Self::route), for any pair.
     pub fn costs(&self, pairs: &[(Cell, Cell)]) -> Result<Vec<Option<Distance>>, Error> {
-        // Landmarks change which of equal routes is found, and so how a sum of floats rounds. Only
-        // a cost from whole prices may use those that an earlier batch happened to place.
+        // Aids change which of equal routes is found, and so how a sum of floats rounds. Only a cost
+        // from whole prices may use those that an earlier batch happened to make.
         let is_whole = matches!(self.grid.prices.most, Distance::Whole(_));
-        let placed = self.prepared.landmarks.get().and_then(Option::as_ref);
-        let routes = self.batch(pairs, placed.filter(|_| is_whole), false)?;
+        let known = if is_whole { self.known_aids() } else { Aids::default() };
+        let routes = self.batch(pairs, known, false)?;
         Ok(routes.into_iter().map(|route| Some(route?.cost)).collect())
     }
 
@@ -186,14 +194,14 @@ impl Router {
     /// # Errors
     /// As [`route`](Self::route), for any pair.
     pub fn routes(&self, pairs: &[(Cell, Cell)]) -> Result<Vec<Option<Route>>, Error> {
-        self.batch(pairs, None, true)
+        self.batch(pairs, Aids::default(), true)
     }
 
     /// Without `with_paths`, a route's path may be left empty.
     fn batch(
         &self,
         pairs: &[(Cell, Cell)],
-        placed: Option<&Landmarks>,
+        known: Aids,
         with_paths: bool,
     ) -> Result<Vec<Option<Route>>, Error> {
         for &(from, to) in pairs {
@@ -203,14 +211,14 @@ impl Router {
         let shared = self.by_shared_ends(pairs, with_paths)?;
         let rest = pairs.iter().zip(&shared).filter(|(_, answer)| answer.is_none());
         let rest: Vec<_> = rest.map(|(&pair, _)| pair).collect();
-        let mut rest = self.one_by_one(&rest, placed, with_paths)?.into_iter();
+        let mut rest = self.one_by_one(&rest, known, with_paths)?.into_iter();
         Ok(shared.into_iter().map(|answer| answer.unwrap_or_else(|| rest.next()?)).collect())
     }
 
     fn one_by_one(
         &self,
         pairs: &[(Cell, Cell)],
-        placed: Option<&Landmarks>,
+        known: Aids,
         with_paths: bool,
     ) -> Result<Vec<Option<Route>>, Error> {
         if !self.grid.suits_steps(&self.lattice) {
@@ -221,45 +229,19 @@ impl Router {
             return Ok(Vec::new());
         }
         self.components()?;
-        let landmarks =
-            if placed.is_none() && self.landmarks_pay(pairs)? { self.landmarks()? } else { placed };
+        let aids = self.aids_for(pairs, known)?;
         let finish = |route: Waypoints| match with_paths {
             true => route.into_route(self.steps),
             false => Route { cost: route.cost, path: Vec::new() },
         };
         answer_all(pairs, self.watch.as_ref(), |&pair| {
-            Ok(self.search(pair, landmarks)?.route.map(finish))
+            Ok(self.search(pair, aids, with_paths)?.route.map(finish))
         })
     }
 
     fn guided(&self) -> Result<&Guided, Error> {
         let guided = self.prepared.guided.get_or_init(|| Guided::new(&self.grid, &self.lattice));
         guided.as_ref().map_err(Error::clone)
-    }
-
-    /// Judges by the work of a few of the queries, which does not depend on the machine.
-    fn landmarks_pay(&self, pairs: &[(Cell, Cell)]) -> Result<bool, Error> {
-        let cells = self.grid.len();
-        let stride = strategy::sample_stride(pairs.len(), cells, self.grid.prices.are_uniform());
-        let Some(stride) = stride else { return Ok(false) };
-        let mut work = 0;
-        for &pair in pairs.iter().skip(stride / 2).step_by(stride) {
-            work += self.search(pair, None)?.work;
-        }
-        Ok(strategy::landmarks_pay(work.saturating_mul(stride), cells))
-    }
-
-    fn landmarks(&self) -> Result<Option<&Landmarks>, Error> {
-        let components = self.components()?;
-        let placed = get_or_try_init(&self.prepared.landmarks, || {
-            let placed = Landmarks::place(&self.grid, self.steps, components, self.watch.as_ref());
-            // An interruption must not be remembered as a map that has no landmarks.
-            if let Some(watch) = &self.watch {
-                watch.advance(0)?;
-            }
-            Ok(placed)
-        })?;
-        Ok(placed.as_ref())
     }
 
     fn components(&self) -> Result<&Components, Error> {

@@ -1,7 +1,8 @@
 //! Runs the strategies for one pair of cells, until one answers.
 
-use super::frontier::{Frontier, Verdict};
-use super::landmarks::Landmarks;
+use super::aids::Aids;
+use super::frontier::{Frontier, Verdict, WORK_A_NODE};
+use super::hierarchy::{Climbs, Hierarchy};
 use super::strategy::{self, Facts, Strategy};
 use super::waypoints::Waypoints;
 use super::{Route, Router, a_star, jump_points, line};
@@ -25,25 +26,30 @@ enum Attempt {
 /// What the strategies of one query share.
 struct Query<'a> {
     ends: (Cell, Cell),
-    landmarks: Option<&'a Landmarks>,
+    aids: Aids<'a>,
+    with_path: bool,
     /// A straight line that may not be the cheapest route. It wins a tie.
     line: Option<Waypoints>,
     work: usize,
 }
 
 impl Router {
+    /// Unless `with_path`, the route may have only its cost.
     pub(super) fn search(
         &self,
         ends: (Cell, Cell),
-        landmarks: Option<&Landmarks>,
+        aids: Aids,
+        with_path: bool,
     ) -> Result<Answer, Error> {
-        let landmarks = landmarks.filter(|landmarks| landmarks.cover(self.grid.index(ends.0)));
+        let start = self.grid.index(ends.0);
         let facts = Facts {
             has_uniform_prices: self.grid.prices.are_uniform(),
             has_components: self.prepared.components.get().is_some(),
-            has_landmarks: landmarks.is_some(),
+            has_hierarchy: aids.hierarchy.is_some(),
+            has_landmarks: aids.hierarchy.is_none()
+                && aids.landmarks.is_some_and(|landmarks| landmarks.cover(start)),
         };
-        let mut query = Query { ends, landmarks, line: None, work: 0 };
+        let mut query = Query { ends, aids, with_path, line: None, work: 0 };
         for &strategy in strategy::candidates(facts) {
             if let Attempt::Done(route) = self.run(strategy, &mut query)? {
                 let route = route.map(|route| route.or_straight(query.line));
@@ -56,7 +62,7 @@ impl Router {
 
     fn run(&self, strategy: Strategy, query: &mut Query) -> Result<Attempt, Error> {
         let Self { grid, steps, prepared, .. } = self;
-        let Query { ends, landmarks, .. } = *query;
+        let Query { ends, aids, .. } = *query;
         match strategy {
             Strategy::Components => {
                 let is_cut_off = !self.components()?.are_connected(&grid.bits, ends.0, ends.1);
@@ -73,10 +79,12 @@ impl Router {
                 } else {
                     &grid.bits
                 };
+                let landmarks = aids.landmarks.filter(|_| strategy == Strategy::AltJumpPoints);
                 self.best_first(strategy, query, |frontier| {
                     jump_points::search(grid, transposed, *steps, landmarks, frontier, ends)
                 })
             }
+            Strategy::Hierarchy => self.climb(aids.hierarchy.expect("the facts say so"), query),
             Strategy::AStar => self.best_first(strategy, query, |frontier| {
                 a_star::search(grid, *steps, frontier, ends)
             }),
@@ -85,6 +93,21 @@ impl Router {
                 Ok(Attempt::Done(self.flood(&[ends.0], &[ends.1])?))
             }
         }
+    }
+
+    fn climb(&self, hierarchy: &Hierarchy, query: &mut Query) -> Result<Attempt, Error> {
+        let found = self.prepared.climbs.with(
+            || Climbs::new(hierarchy),
+            |climbs| {
+                let found =
+                    hierarchy.search(query.ends, query.aids.landmarks, climbs, query.with_path);
+                Progress::new(self.watch.as_ref()).add(climbs.reached)?;
+                query.work += WORK_A_NODE * climbs.reached;
+                Ok(found)
+            },
+        )?;
+        let Some((counts, path)) = found else { return Ok(Attempt::Declined) };
+        Ok(Attempt::Done(Some(Waypoints::of_path(&self.grid, self.steps, counts, path)?)))
     }
 
     /// Lends `search` a frontier that stops at the strategy's limit of work.

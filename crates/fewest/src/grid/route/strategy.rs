@@ -14,13 +14,14 @@ const A_STAR_DIVISOR: usize = 8;
 /// What a best-first search may do on top of that, since even a tiny flood must be set up.
 const FREE_WORK: usize = 100;
 
-/// What placing landmarks takes.
+/// What making a hierarchy takes, and placing landmarks.
+const HIERARCHY_WORK_PER_CELL: usize = 4;
 const LANDMARK_WORK_PER_CELL: usize = 10;
-/// Landmarks take 64 bytes a cell.
-const MAX_CELLS_FOR_LANDMARKS: usize = 1 << 23;
+/// Landmarks take up to 64 bytes a cell, and a hierarchy up to twice that.
+const MAX_CELLS_FOR_AIDS: usize = 1 << 23;
 /// A batch is judged by about this many of its pairs.
 const SAMPLES: usize = 6;
-const MIN_PAIRS_FOR_LANDMARKS: usize = 8 * SAMPLES;
+const MIN_PAIRS_FOR_AIDS: usize = 8 * SAMPLES;
 
 /// On a lattice, A* takes as long to reach a cell as a flood takes for this many.
 const CELLS_PER_LATTICE_STATE: usize = 64;
@@ -34,6 +35,7 @@ pub(super) enum Strategy {
     StraightLine,
     JumpPoints,
     AltJumpPoints,
+    Hierarchy,
     AStar,
     Flood,
 }
@@ -44,14 +46,17 @@ use Strategy::*;
 pub(super) struct Facts {
     pub(super) has_uniform_prices: bool,
     pub(super) has_components: bool,
-    /// Whether this query may use landmarks, and they cover its start.
+    pub(super) has_hierarchy: bool,
+    /// Whether this query may use landmarks for cells, and they cover its start.
     pub(super) has_landmarks: bool,
 }
 
 /// The strategies to try, in order.
 pub(super) fn candidates(facts: Facts) -> &'static [Strategy] {
-    let all = if !facts.has_uniform_prices {
+    let all: &[_] = if !facts.has_uniform_prices {
         &[Components, StraightLine, AStar, Flood]
+    } else if facts.has_hierarchy {
+        &[Components, StraightLine, Hierarchy, JumpPoints, Flood]
     } else if facts.has_landmarks {
         &[Components, StraightLine, AltJumpPoints, Flood]
     } else {
@@ -60,11 +65,15 @@ pub(super) fn candidates(facts: Facts) -> &'static [Strategy] {
     if facts.has_components { all } else { &all[1..] }
 }
 
-/// How far apart the pairs lie by which a batch is judged; `None` if landmarks cannot pay.
+/// How far apart the pairs lie by which a batch is judged; `None` if no aid can pay.
 pub(super) fn sample_stride(pairs: usize, cells: usize, has_uniform_prices: bool) -> Option<usize> {
-    let may_pay =
-        has_uniform_prices && pairs >= MIN_PAIRS_FOR_LANDMARKS && cells <= MAX_CELLS_FOR_LANDMARKS;
+    let may_pay = has_uniform_prices && pairs >= MIN_PAIRS_FOR_AIDS && cells <= MAX_CELLS_FOR_AIDS;
     may_pay.then_some(pairs / SAMPLES)
+}
+
+/// Whether a hierarchy is worth making for a batch that would take `work` without one.
+pub(super) fn hierarchy_pays(work: usize, cells: usize) -> bool {
+    work > HIERARCHY_WORK_PER_CELL * cells
 }
 
 /// Whether landmarks are worth placing for a batch that would take `work` without them.
@@ -86,7 +95,8 @@ pub(super) fn shared_field_pays(gaps: impl ExactSizeIterator<Item = usize>, cell
 }
 
 impl Strategy {
-    const ALL: [Self; 6] = [Components, StraightLine, JumpPoints, AltJumpPoints, AStar, Flood];
+    const ALL: [Self; 7] =
+        [Components, StraightLine, JumpPoints, AltJumpPoints, Hierarchy, AStar, Flood];
 
     fn bit(self) -> u8 {
         1 << self as u8
@@ -96,7 +106,7 @@ impl Strategy {
     pub(super) fn most_work(self, cells: usize) -> usize {
         let flood = cells / CELLS_PER_FLOOD_WORK;
         match self {
-            Components | StraightLine => 0,
+            Components | StraightLine | Hierarchy => 0,
             JumpPoints => flood / JUMP_POINTS_DIVISOR + FREE_WORK,
             AltJumpPoints => flood + FREE_WORK,
             AStar => flood / A_STAR_DIVISOR + FREE_WORK,
@@ -110,6 +120,7 @@ impl Strategy {
             StraightLine => "straight line",
             JumpPoints => "jump point search",
             AltJumpPoints => "jump point search with ALT landmarks",
+            Hierarchy => "contracted subgoal graph",
             AStar => "A*",
             Flood => "distance field",
         }
@@ -149,16 +160,17 @@ mod tests {
 
     #[test]
     fn the_facts_choose_the_searches() {
-        let cases: [([bool; 3], &[Strategy]); 6] = [
-            ([true, false, false], &[StraightLine, JumpPoints, Flood]),
-            ([true, true, false], &[Components, StraightLine, JumpPoints, Flood]),
-            ([true, true, true], &[Components, StraightLine, AltJumpPoints, Flood]),
-            ([false, false, false], &[StraightLine, AStar, Flood]),
-            ([false, true, false], &[Components, StraightLine, AStar, Flood]),
-            ([false, true, true], &[Components, StraightLine, AStar, Flood]),
+        let cases: [([bool; 4], &[Strategy]); 6] = [
+            ([true, false, false, false], &[StraightLine, JumpPoints, Flood]),
+            ([true, true, false, false], &[Components, StraightLine, JumpPoints, Flood]),
+            ([true, true, false, true], &[Components, StraightLine, AltJumpPoints, Flood]),
+            ([true, true, true, false], &[Components, StraightLine, Hierarchy, JumpPoints, Flood]),
+            ([false, false, false, false], &[StraightLine, AStar, Flood]),
+            ([false, true, true, true], &[Components, StraightLine, AStar, Flood]),
         ];
-        for ([has_uniform_prices, has_components, has_landmarks], expected) in cases {
-            let facts = Facts { has_uniform_prices, has_components, has_landmarks };
+        for ([has_uniform_prices, has_components, has_hierarchy, has_landmarks], expected) in cases
+        {
+            let facts = Facts { has_uniform_prices, has_components, has_hierarchy, has_landmarks };
             assert_eq!(candidates(facts), expected);
         }
     }

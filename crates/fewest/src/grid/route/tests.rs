@@ -6,7 +6,7 @@ use super::*;
 use crate::grid::testing::{
     any_grid, any_steps, assert_agrees, cells, free_cell, replay, uniform_grid,
 };
-use crate::{Search, StopReason};
+use crate::{Search, Simd, StopReason};
 
 fn router(grid: &Grid, steps: Steps, budget: Option<usize>) -> Router {
     Router { budget, ..grid.router().moves(steps.moves).cut_corners(steps.corners) }
@@ -41,17 +41,62 @@ fn each_search_gives_a_legal_route_of_the_least_cost() {
 }
 
 #[test]
-fn landmarks_keep_routes_optimal() {
-    for seed in 0..300 {
+fn a_hierarchy_and_landmarks_keep_routes_optimal() {
+    let mut hierarchies = 0;
+    for seed in 0..900 {
         let mut rng = Rng::with_seed(seed);
         let grid = uniform_grid(&mut rng);
         let router = router(&grid, any_steps(&mut rng), Some(usize::MAX));
-        let landmarks = router.landmarks().unwrap().unwrap();
+        let landmarks = router.landmarks().unwrap().filter(|_| seed % 4 > 0);
+        let aids = Aids { landmarks, ..router.known_aids() };
+        hierarchies += usize::from(aids.hierarchy.is_some());
         for _ in 0..8 {
             let (from, to) = (free_cell(&mut rng, &grid), free_cell(&mut rng, &grid));
-            let found = router.search((from, to), Some(landmarks)).unwrap().route;
-            check(&router, found.map(|found| found.into_route(router.steps)), &[from], &[to], seed);
+            let found = router.search((from, to), aids, true).unwrap().route;
+            let found = found.map(|found| found.into_route(router.steps));
+            let plain = router.route(from, to).unwrap();
+            assert_eq!(found.as_ref().map(|it| it.cost), plain.map(|it| it.cost), "seed {seed}");
+            check(&router, found, &[from], &[to], seed);
         }
+    }
+    assert!((300..600).contains(&hierarchies), "{hierarchies}");
+}
+
+#[test]
+fn every_vector_level_crosses_the_core_the_same_way() {
+    let mut rng = Rng::with_seed(0);
+    let free: Vec<bool> = (0..3600).map(|index| index % 3599 == 0 || rng.u32(0..8) > 0).collect();
+    let grid = Grid::from_cells(60, 60, &free, |free| free).unwrap();
+    let router = grid.router().moves(Moves::Octile);
+    let (landmarks, hierarchy) =
+        (router.landmarks().unwrap(), router.hierarchy().unwrap().unwrap());
+    let found = |simd| {
+        let mut climbs = Climbs::new(hierarchy).unwrap();
+        climbs.simd = simd;
+        hierarchy.search(((0, 0), (59, 59)), landmarks, &mut climbs, true).unwrap()
+    };
+    assert!(landmarks.is_some());
+    assert!(Simd::supported().all(|simd| found(simd) == found(Simd::Scalar)));
+}
+
+#[test]
+fn a_way_too_long_for_landmarks_has_its_exact_cost() {
+    // A serpent three cells wide, alone or beside a larger room that sets the scale of keys.
+    for room in [0, 600] {
+        let is_free = |(row, col): Cell| match (row, col) {
+            (_, 401..) => col > 401,
+            _ => row % 4 < 3 || (col + if row % 8 == 3 { 0 } else { 400 }) / 3 == 400 / 3,
+        };
+        let cols = 401 + room;
+        let free: Vec<bool> = (0..600 * cols).map(|at| is_free((at / cols, at % cols))).collect();
+        let grid = Grid::from_cells(600, cols, &free, |free| free).unwrap();
+        let router = grid.router().moves(Moves::Octile);
+        let expected = router.route((0, 0), (598, 200)).unwrap().unwrap().cost;
+        assert!(expected.to_f64() > 50_000.0);
+        router.landmarks().unwrap();
+        assert!(router.known_aids().hierarchy.is_some());
+        assert_eq!(router.costs(&[((0, 0), (598, 200))]).unwrap(), [Some(expected)]);
+        assert_eq!(router.engine().contains("subgoal"), room == 0);
     }
 }
 
@@ -124,7 +169,7 @@ fn no_answer_depends_on_landmarks_from_an_earlier_batch() {
         let pairs: Vec<_> =
             (0..8).map(|_| (free_cell(&mut rng, &grid), free_cell(&mut rng, &grid))).collect();
         let [fresh, used] = [(); 2].map(|()| router(&grid, steps, None));
-        assert!(used.landmarks().unwrap().is_some());
+        assert!(used.landmarks().unwrap().is_some() || used.known_aids().hierarchy.is_some());
         assert_eq!(used.costs(&pairs), fresh.costs(&pairs), "seed {seed}");
         assert_eq!(used.routes(&pairs), fresh.routes(&pairs), "seed {seed}");
         let (from, to) = pairs[0];
@@ -141,7 +186,7 @@ fn the_searches_that_answered_are_the_ones_named() {
     router.route((0, 0), (0, 2)).unwrap();
     assert_eq!(router.engine(), "jump point search");
     router.costs(&[((0, 0), (0, 2)), ((0, 0), (0, 4)), ((1, 0), (1, 2))]).unwrap();
-    let all = "connected components, straight line, jump point search, jump point search with ALT landmarks";
+    let all = "connected components, straight line, jump point search, contracted subgoal graph";
     assert_eq!(router.engine(), all);
 
     let priced = Grid::from_rows(&[".9.", "..."]).unwrap();
@@ -157,7 +202,7 @@ fn placing_landmarks_can_be_interrupted_and_tried_again() {
     let grid = Grid::from_cells(300, 300, &vec![true; 90_000], |free| free).unwrap();
     let watch = Watch::new();
     watch.interrupt();
-    let router = grid.router();
+    let router = grid.router().moves(Moves::Eight).cut_corners(Corners::One);
     let stopped = router.clone().watch(&watch).landmarks().err();
     assert_eq!(stopped, Some(StopReason::Interrupted.into()));
     assert!((1..90_000).contains(&watch.done()), "it stops within the first field");

@@ -11,11 +11,11 @@ use crate::grid::map::{Cell, Distance, Grid, Moves, Steps};
 pub(super) struct Waypoints {
     pub(super) cost: Distance,
     turns: Vec<Cell>,
+    lists_every_cell: bool,
 }
 
 impl Waypoints {
     pub(super) fn through(grid: &Grid, steps: Steps, turns: Vec<Cell>) -> Result<Self, Error> {
-        let is_octile = steps.moves == Moves::Octile;
         // Straight and diagonal steps are summed apart, to give the very number that a field does.
         let mut straight = 0u128;
         let mut diagonal = 0u128;
@@ -35,15 +35,27 @@ impl Waypoints {
                 Distance::Real(price) => real += price * (short as f64 + long as f64 * SQRT_2),
             }
         }
-        if is_octile || matches!(grid.prices.most, Distance::Real(_)) {
-            let cost = real + straight as f64 + diagonal as f64 * SQRT_2;
-            if cost.is_finite() {
-                return Ok(Self { cost: Distance::Real(cost), turns });
+        let cost = total(grid, steps, [straight, diagonal], real)?;
+        Ok(Self { cost, turns, lists_every_cell: false })
+    }
+
+    /// A path on a map of one price, with its counts of straight and of longer steps.
+    pub(super) fn of_path(
+        grid: &Grid,
+        steps: Steps,
+        [short, long]: [u64; 2],
+        path: Vec<Cell>,
+    ) -> Result<Self, Error> {
+        let cost = match grid.prices.most {
+            Distance::Whole(price) => {
+                let sums = [short, long].map(|count| u128::from(count) * u128::from(price));
+                total(grid, steps, sums, 0.0)
             }
-        } else if i64::try_from(straight).is_ok() {
-            return Ok(Self { cost: Distance::Whole(straight as u64), turns });
-        }
-        Err(Error::Overflow)
+            Distance::Real(price) => {
+                total(grid, steps, [0, 0], price * (short as f64 + long as f64 * SQRT_2))
+            }
+        }?;
+        Ok(Self { cost, turns: path, lists_every_cell: true })
     }
 
     pub(super) fn ends(&self) -> (Cell, Cell) {
@@ -65,6 +77,9 @@ impl Waypoints {
     }
 
     pub(super) fn into_route(self, steps: Steps) -> Route {
+        if self.lists_every_cell {
+            return Route { cost: self.cost, path: self.turns };
+        }
         let (mut row, mut col) = self.turns[0];
         let mut path = vec![(row, col)];
         let towards = |at: usize, end: usize| at + usize::from(at < end) - usize::from(at > end);
@@ -79,4 +94,20 @@ impl Waypoints {
         }
         Route { cost: self.cost, path }
     }
+}
+
+/// The cost of steps whose whole prices have these two sums, and whose other costs add up to `real`.
+fn total(
+    grid: &Grid,
+    steps: Steps,
+    [straight, diagonal]: [u128; 2],
+    real: f64,
+) -> Result<Distance, Error> {
+    let cost = if steps.moves == Moves::Octile || matches!(grid.prices.most, Distance::Real(_)) {
+        let cost = real + straight as f64 + diagonal as f64 * SQRT_2;
+        cost.is_finite().then_some(Distance::Real(cost))
+    } else {
+        i64::try_from(straight).ok().map(|whole| Distance::Whole(whole as u64))
+    };
+    cost.ok_or(Error::Overflow)
 }

@@ -120,6 +120,7 @@ fn plans_are_cheapest_then_shortest_then_first() {
                 assert_eq!(summary(search.bidirectional(start, goal)), expected, "seed {seed}");
                 assert_eq!(summary(search.two_ended(start, goal)), expected, "seed {seed}");
                 let plan = table.solve(&start, &goal).unwrap();
+                assert!(table.solve_all(&[(start, goal)]).unwrap().eq([plan.clone()]));
                 assert_eq!(
                     summary(Ok(plan.map_or(Outcome::Unreachable, Outcome::Found))),
                     expected

@@ -68,6 +68,30 @@ impl Csr {
         Self { forward, backward: Adjacency { ends: back_ends, neighbours: sources } }
     }
 
+    pub(super) fn states(&self) -> usize {
+        self.forward.ends.len() - 1
+    }
+
+    /// The states and the edges together.
+    pub(super) fn size(&self) -> usize {
+        self.forward.ends.len() + self.forward.neighbours.len()
+    }
+
+    /// The numbers of the edges that leave a state.
+    #[inline(always)]
+    pub(super) fn edges(&self, state: u32) -> Range<u32> {
+        self.forward.ends[state as usize]..self.forward.ends[state as usize + 1]
+    }
+
+    /// Those of each state in turn.
+    #[inline(always)]
+    pub(super) fn successors(&self) -> impl Iterator<Item = &[u32]> {
+        let Adjacency { ends, neighbours } = &self.forward;
+        let neighbours = &neighbours[..];
+        ends.array_windows().map(move |&[start, end]| &neighbours[start as usize..end as usize])
+    }
+
+    #[inline(always)]
     pub(crate) fn target(&self, edge: u32) -> u32 {
         self.forward.neighbours[edge as usize]
     }
@@ -135,7 +159,7 @@ impl Side {
 }
 
 /// The working memory of queries on one [`Csr`].
-pub(crate) struct BidirectionalBfs {
+pub(super) struct BidirectionalBfs {
     /// When each state was first reached. A query's stamps are below those of all before it, so
     /// nothing is cleared between queries.
     stamps: Vec<u32>,
@@ -145,10 +169,11 @@ pub(crate) struct BidirectionalBfs {
     candidates: Vec<u32>,
     is_new: Vec<bool>,
     edges: Vec<u32>,
+    tried: usize,
 }
 
 impl BidirectionalBfs {
-    pub(crate) fn new(graph: &Csr) -> Self {
+    pub(super) fn new(graph: &Csr) -> Self {
         let slots = graph.forward.ends.len();
         let edges = graph.forward.neighbours.len();
         let side = || Side { queue: vec![0; slots], bounds: Vec::new(), stamps: Vec::new() };
@@ -160,12 +185,19 @@ impl BidirectionalBfs {
             candidates: vec![0; edges],
             is_new: vec![false; edges],
             edges: Vec::new(),
+            tried: 0,
         }
     }
 
+    /// How many edges the last query tried.
+    pub(super) fn tried(&self) -> usize {
+        self.tried
+    }
+
     /// The edges of the first shortest way from `start` to `goal`.
-    pub(crate) fn edges(&mut self, graph: &Csr, start: u32, goal: u32) -> Option<&[u32]> {
+    pub(super) fn edges(&mut self, graph: &Csr, start: u32, goal: u32) -> Option<&[u32]> {
         self.edges.clear();
+        self.tried = 0;
         if start == goal {
             return Some(&self.edges);
         }
@@ -195,6 +227,7 @@ impl BidirectionalBfs {
                 return false;
             }
             let candidates = adjacency.gather(side.last(), &mut self.candidates);
+            self.tried += candidates.len();
             let opposite = other.stamps(other.depth());
             if !side.extend(candidates, &mut self.stamps, &mut self.is_new, opposite) {
                 return true;

@@ -7,6 +7,7 @@ pub(crate) mod csr;
 mod dijkstra;
 mod ida_star;
 mod move_table;
+pub(crate) mod multi_source;
 mod queues;
 mod seen;
 mod space;

@@ -1,9 +1,10 @@
 //! A small space, written out once and then asked many questions.
 
 use super::csr::{BidirectionalBfs, Csr};
+use super::multi_source::Ways;
 use super::require_unit;
 use super::seen::Seen;
-use crate::{Error, Limits, Plan, Space, Successors};
+use crate::{Error, Limits, Plan, Simd, Space, Successors};
 
 /// Every move of a small space whose moves all cost 1, for answering many pairs of states.
 ///
@@ -65,16 +66,42 @@ impl<S: Space<Move: Clone>> MoveTable<S> {
         start: &S::State,
         goal: &S::State,
     ) -> Result<Option<Plan<S::State, S::Move>>, Error> {
+        let Some((from, to)) = self.numbers(start, goal)? else { return Ok(None) };
+        let edges = self.search.edges(&self.graph, from, to).map(<[u32]>::to_vec);
+        Ok(edges.map(|edges| self.plan(start, &edges)))
+    }
+
+    /// What [`solve`](Self::solve) gives for each pair of a start and a goal, in order. A large batch
+    /// is searched for 256 goals at a time, in up to 16 MiB more memory.
+    ///
+    /// # Errors
+    /// As [`solve`](Self::solve), for any pair, and [`Error::Stopped`] if there is no memory.
+    #[expect(clippy::type_complexity, reason = "an alias would hide the plan from the docs")]
+    pub fn solve_all(
+        &self,
+        pairs: &[(S::State, S::State)],
+    ) -> Result<impl Iterator<Item = Option<Plan<S::State, S::Move>>>, Error> {
+        let numbers = pairs.iter().map(|(start, goal)| self.numbers(start, goal));
+        let numbers: Vec<_> = numbers.collect::<Result<_, _>>()?;
+        let ways = Ways::find(&self.graph, &numbers, Simd::active(), usize::MAX, |_| Ok(()))?;
+        let plan = move |(query, pair): (_, &(_, _))| Some(self.plan(&pair.0, ways.edges(query)?));
+        Ok(pairs.iter().enumerate().map(plan))
+    }
+
+    /// `None` if the table does not hold the goal.
+    fn numbers(&self, start: &S::State, goal: &S::State) -> Result<Option<(u32, u32)>, Error> {
         let number = |state| self.states.notes.get_index_of(state).map(|number| number as u32);
         let from = number(start)
             .ok_or_else(|| Error::Invalid("the start is not a state of this table".into()))?;
-        let Some(to) = number(goal) else { return Ok(None) };
-        let Some(edges) = self.search.edges(&self.graph, from, to) else { return Ok(None) };
+        Ok(number(goal).map(|to| (from, to)))
+    }
+
+    fn plan(&self, start: &S::State, edges: &[u32]) -> Plan<S::State, S::Move> {
         let after = edges.iter().map(|&edge| self.states.state(self.graph.target(edge) as usize));
-        Ok(Some(Plan {
+        Plan {
             states: std::iter::once(start).chain(after).cloned().collect(),
             moves: edges.iter().map(|&edge| self.labels[edge as usize].clone()).collect(),
             cost: edges.len() as u64,
-        }))
+        }
     }
 }

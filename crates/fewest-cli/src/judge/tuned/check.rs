@@ -21,9 +21,9 @@ impl Expected {
         Ok(match problem {
             Problem::Dslr => {
                 let pairs = input.parse(dslr::read)?;
-                let mut solve = dslr::solver(&Limits::new())?;
-                let case = |pair| (pair, solve(pair).moves().iter().collect());
-                Expected::Words(pairs.into_iter().map(case).collect())
+                let table = dslr::table(&Limits::new())?;
+                let words = dslr::plans(&table, &pairs).map(|plan| plan.moves().iter().collect());
+                Expected::Words(pairs.iter().copied().zip(words).collect())
             }
             Problem::Robot => {
                 let drive = input.parse(robot::Case::read)?.solve(console.watch())?;

@@ -22,7 +22,10 @@ pub fn apply(command: char, register: u16) -> Option<u16> {
     })
 }
 
-struct Register;
+/// So that answers stream, and take little memory.
+const PAIRS_AT_ONCE: usize = 1 << 16;
+
+pub struct Register;
 
 impl Space for Register {
     type State = u16;
@@ -55,20 +58,23 @@ pub fn read(text: &str) -> fewest_formats::Result<Vec<Pair>> {
     Ok(pairs)
 }
 
-/// Gives the plan for each pair, in turn.
-pub fn solver(limits: &Limits) -> Result<impl FnMut(Pair) -> Plan<u16, char> + use<>> {
-    let mut table = MoveTable::new(&Register, 0..10_000, limits)?;
-    Ok(move |(from, to)| {
-        table.solve(&from, &to).ok().flatten().expect("S alone reaches every register")
-    })
+pub fn table(limits: &Limits) -> Result<MoveTable<Register>> {
+    Ok(MoveTable::new(&Register, 0..10_000, limits)?)
+}
+
+/// The plan for each pair, in turn.
+pub fn plans(table: &MoveTable<Register>, pairs: &[Pair]) -> impl Iterator<Item = Plan<u16, char>> {
+    let plans = pairs
+        .chunks(PAIRS_AT_ONCE)
+        .flat_map(|pairs| table.solve_all(pairs).expect("the table holds every register"));
+    plans.map(|plan| plan.expect("S alone reaches every register"))
 }
 
 pub fn judge(pairs: &[Pair], explains: bool, console: &Console) -> Result<()> {
-    let mut solve = solver(&Limits::new().watch(console.watch()))?;
+    let table = table(&Limits::new().watch(console.watch()))?;
     console.print(|out| {
         let mut line = String::new();
-        for &pair in pairs {
-            let plan = solve(pair);
+        for (pair, plan) in pairs.iter().zip(plans(&table, pairs)) {
             if explains {
                 let steps = plan.moves().iter().zip(&plan.states()[1..]);
                 let steps: String = steps
@@ -89,6 +95,6 @@ pub fn judge(pairs: &[Pair], explains: bool, console: &Console) -> Result<()> {
         }
         Ok(())
     })?;
-    console.tell_stats("bidirectional BFS on a move table");
+    console.tell_stats("multi-source BFS on a move table");
     Ok(())
 }

@@ -7,7 +7,7 @@
 
 use foldhash::HashMap;
 
-use super::depths::{Depths, Fresh};
+use super::depths::{Depths, Poses};
 use super::{Heading, Pose, Stops};
 use crate::StopReason;
 use crate::base::limits::Progress;
@@ -26,12 +26,10 @@ struct Reached {
 #[derive(Clone, Copy, Default)]
 struct Tile {
     /// Poses whose depth is written.
-    seen: [u64; 4],
+    seen: Poses,
     /// Poses that the last layer leads back to; some may be seen.
-    pending: [u64; 4],
+    pending: Poses,
     free: u64,
-    /// Its place among the tiles that are on the map.
-    slot: u32,
     is_queued: bool,
     has_start: bool,
 }
@@ -48,10 +46,6 @@ pub(super) struct BitBfs {
 
 impl BitBfs {
     pub(super) fn new(grid: &Grid) -> Result<Self, StopReason> {
-        Self::with_depths(grid, Depths::unset(grid)?)
-    }
-
-    fn with_depths(grid: &Grid, depths: Depths) -> Result<Self, StopReason> {
         let across = grid.cols().div_ceil(SIDE) + 1;
         let mut tiles = filled((grid.rows().div_ceil(SIDE) + 2) * across, Tile::default())?;
         for row in 0..grid.rows() {
@@ -60,9 +54,9 @@ impl BitBfs {
                 let on_map = (1 << SIDE.min(grid.cols() - col)) - 1;
                 tile.free |=
                     (grid.bits.window(grid.bits.place((row, col))) & on_map) << (row % SIDE * SIDE);
-                tile.slot = (row / SIDE * (across - 1) + col / SIDE) as u32;
             }
         }
+        let depths = Depths::new(tiles.len())?;
         Ok(Self { grid: grid.clone(), tiles, across, touched: Vec::new(), depths })
     }
 
@@ -72,9 +66,9 @@ impl BitBfs {
         goals: &[Pose],
         progress: Progress,
     ) -> Result<Vec<i32>, StopReason> {
-        let mut tiles = Self::with_depths(grid, Depths::unreached(grid)?)?;
-        tiles.spread(stride, &[], goals, progress)?;
-        Ok(tiles.depths.into_table(grid))
+        let mut bfs = Self::new(grid)?;
+        bfs.spread(stride, &[], goals, progress)?;
+        bfs.depths.table(grid, bfs.across, |tile| bfs.tiles[tile].seen)
     }
 
     pub(super) fn plan(
@@ -86,7 +80,7 @@ impl BitBfs {
     ) -> Result<Option<Stops>, StopReason> {
         for tile in self.touched.drain(..) {
             let tile = &mut self.tiles[tile as usize];
-            *tile = Tile { free: tile.free, slot: tile.slot, ..Tile::default() };
+            *tile = Tile { free: tile.free, ..Tile::default() };
         }
         let Some(start) = self.spread(stride, starts, goals, progress)? else {
             return Ok(None);
@@ -120,7 +114,7 @@ impl BitBfs {
     fn depth(&self, (cell, heading): (Cell, Heading)) -> Option<i32> {
         let (tile, bit) = self.locate(cell);
         (self.tiles[tile].seen[heading as usize] & bit != 0)
-            .then(|| self.depths.get(self.tiles[tile].slot, heading, bit))
+            .then(|| self.depths.get(tile, heading, bit))
     }
 
     /// Writes depths outwards from `goals`, until one of `starts` has one.
@@ -140,7 +134,7 @@ impl BitBfs {
             }
             queue.push(tile as u32);
         }
-        let mut wanted: HashMap<u32, [u64; 4]> = HashMap::default();
+        let mut wanted: HashMap<u32, Poses> = HashMap::default();
         for start in starts {
             let (tile, bit) = self.locate(start.cell);
             for heading in start.headings() {
@@ -151,13 +145,15 @@ impl BitBfs {
         }
         for depth in 0.. {
             let mut has_arrived = false;
+            let mut count = 0;
             wave.clear();
             for number in queue.drain(..) {
                 let tile = &mut self.tiles[number as usize];
-                let fresh: [u64; 4] =
+                let fresh: Poses =
                     std::array::from_fn(|heading| tile.pending[heading] & !tile.seen[heading]);
                 if tile.seen == [0; 4] {
                     self.touched.push(number);
+                    self.depths.begin(number as usize, depth as u32);
                 }
                 tile.pending = [0; 4];
                 tile.is_queued = false;
@@ -165,10 +161,12 @@ impl BitBfs {
                 has_arrived |= tile.has_start
                     && (0..4).any(|heading| wanted[&number][heading] & fresh[heading] != 0);
                 if fresh != [0; 4] {
-                    wave.push(Fresh { number, slot: tile.slot, poses: fresh });
+                    wave.push((number, fresh));
+                    self.depths.write(number as usize, fresh, depth as u32)?;
+                    count += fresh.iter().map(|word| word.count_ones() as usize).sum::<usize>();
                 }
             }
-            progress.add(self.depths.write(&wave, depth))?;
+            progress.add(count)?;
             let mut poses = starts
                 .iter()
                 .flat_map(|start| start.headings().map(|heading| (start.cell, heading)));
@@ -178,8 +176,8 @@ impl BitBfs {
             if wave.is_empty() {
                 break;
             }
-            for fresh in &wave {
-                self.step_back(fresh.number as usize, fresh.poses, stride, &mut queue);
+            for &(number, fresh) in &wave {
+                self.step_back(number as usize, fresh, stride, &mut queue);
             }
         }
         Ok(None)
@@ -187,7 +185,7 @@ impl BitBfs {
 
     /// Marks as pending the poses from which one command leads to `fresh`.
     #[inline(always)]
-    fn step_back(&mut self, number: usize, fresh: [u64; 4], stride: usize, queue: &mut Vec<u32>) {
+    fn step_back(&mut self, number: usize, fresh: Poses, stride: usize, queue: &mut Vec<u32>) {
         // For each heading: the tile behind, and a step back within a tile and into that one.
         let behind = [number + self.across, number - 1, number - self.across, number + 1];
         let within = |[n, e, s, w]: [u64; 4]| {

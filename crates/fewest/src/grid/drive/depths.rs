@@ -1,161 +1,159 @@
-//! The depth of each pose, kept tile by tile so that a layer is written without a branch.
+//! The depth of each pose, in bit planes: writing a layer is a few ORs, and the numbers are made once,
+//! in their final order. A tile counts from the depth at which it was first reached, so few planes
+//! are in use.
 
 use super::Heading;
 use super::bfs::SIDE;
 use crate::StopReason;
-use crate::base::memory::{filled, zeroed};
+use crate::base::memory::{reserved, zeroed};
 use crate::grid::map::Grid;
-use crate::simd::{Kernel, Simd, Vector};
 
-const CELLS: usize = SIDE * SIDE;
-const POSES: usize = 4 * CELLS;
-/// The depths in a cache line.
-const LINE: usize = 16;
+/// A bit for each pose of a tile: a word for each heading.
+pub(super) type Poses = [u64; 4];
 
-/// The poses of one tile that a layer has reached, a word for each heading.
-pub(super) struct Fresh {
-    pub(super) number: u32,
-    pub(super) slot: u32,
-    pub(super) poses: [u64; 4],
+/// Every tile has this many planes, which leaves a byte a bit to say that a pose is unreached.
+const LOW: usize = 7;
+/// So many of them change with nearly every layer, and are written without a branch.
+const BUSY: usize = 4;
+
+#[derive(Clone, Copy)]
+struct Planes {
+    low: [Poses; LOW],
+    first: u32,
+    /// The planes that have a bit set.
+    in_use: u32,
 }
 
-/// By tile, then by heading, then by cell.
+// SAFETY: every field is made of integers.
+unsafe impl bytemuck::Zeroable for Planes {}
+
 pub(super) struct Depths {
-    all: Vec<u32>,
-    /// Where the first tile starts, on a cache line.
-    start: usize,
+    /// Only those that are written take memory.
+    tiles: Vec<Planes>,
+    /// Each further plane, by tile.
+    high: Vec<Vec<Poses>>,
 }
 
 impl Depths {
-    /// Only the part that is written takes memory.
-    pub(super) fn unset(grid: &Grid) -> Result<Self, StopReason> {
-        zeroed(Self::len(grid)).map(Self::aligned)
+    pub(super) fn new(tiles: usize) -> Result<Self, StopReason> {
+        Ok(Self { tiles: zeroed(tiles)?, high: Vec::new() })
     }
 
-    pub(super) fn unreached(grid: &Grid) -> Result<Self, StopReason> {
-        filled(Self::len(grid), u32::MAX).map(Self::aligned)
-    }
-
-    fn len(grid: &Grid) -> usize {
-        grid.rows().div_ceil(SIDE) * grid.cols().div_ceil(SIDE) * POSES + LINE
-    }
-
-    fn aligned(all: Vec<u32>) -> Self {
-        Self { start: all.as_ptr().align_offset(4 * LINE).min(LINE), all }
-    }
-
-    pub(super) fn get(&self, slot: u32, heading: Heading, bit: u64) -> i32 {
-        let first = self.start + slot as usize * POSES + heading as usize * CELLS;
-        self.all[first + bit.trailing_zeros() as usize] as i32
-    }
-
-    /// Gives the poses of `wave` their depth, and counts them.
-    pub(super) fn write(&mut self, wave: &[Fresh], depth: i32) -> usize {
-        self.write_with(Simd::active(), wave, depth as u32)
-    }
-
-    fn write_with(&mut self, simd: Simd, wave: &[Fresh], depth: u32) -> usize {
-        let depths = &mut self.all[self.start..];
-        if let Some(count) = simd.run(Write { depths, wave, depth }) {
-            return count;
+    /// Clears a tile that is first reached at `depth`.
+    pub(super) fn begin(&mut self, tile: usize, depth: u32) {
+        for plane in bits(u64::from(self.tiles[tile].in_use) >> LOW) {
+            self.high[plane][tile] = [0; 4];
         }
-        for fresh in wave {
-            let tile = &mut depths[fresh.slot as usize * POSES..];
-            for (depths, mut bits) in tile.chunks_mut(CELLS).zip(fresh.poses) {
-                while bits != 0 {
-                    depths[bits.trailing_zeros() as usize] = depth;
-                    bits &= bits - 1;
-                }
-            }
-        }
-        count(wave)
+        self.tiles[tile] = Planes { low: [[0; 4]; LOW], first: depth, in_use: 0 };
     }
-
-    /// Rearranges them by row, column and heading. A band of tiles never takes more memory that way,
-    /// so this works in place.
-    pub(super) fn into_table(self, grid: &Grid) -> Vec<i32> {
-        let mut all = self.all;
-        let row_len = 4 * grid.cols();
-        let mut band = Vec::new();
-        let band_len = grid.cols().div_ceil(SIDE) * POSES;
-        for row in 0..grid.rows() {
-            if row % SIDE == 0 {
-                band.clear();
-                band.extend_from_slice(&all[self.start + row / SIDE * band_len..][..band_len]);
-            }
-            let interleave = |tile: &[u32; POSES]| {
-                let mut out = [0; 4 * SIDE];
-                for col in 0..SIDE {
-                    for heading in 0..4 {
-                        out[4 * col + heading] = tile[heading * CELLS + row % SIDE * SIDE + col];
-                    }
-                }
-                out
-            };
-            let tiles = band.as_chunks().0;
-            let (whole, rest) = all[row * row_len..][..row_len].as_chunks_mut();
-            for (out, tile) in whole.iter_mut().zip(tiles) {
-                *out = interleave(tile);
-            }
-            rest.copy_from_slice(&interleave(&tiles[tiles.len() - 1])[..rest.len()]);
-        }
-        all.truncate(grid.rows() * row_len);
-        bytemuck::cast_vec(all)
-    }
-}
-
-#[inline(always)]
-fn count(wave: &[Fresh]) -> usize {
-    let mut count = 0;
-    for fresh in wave {
-        count += fresh.poses.iter().map(|bits| bits.count_ones() as usize).sum::<usize>();
-    }
-    count
-}
-
-struct Write<'a> {
-    depths: &'a mut [u32],
-    wave: &'a [Fresh],
-    depth: u32,
-}
-
-impl Kernel<u32> for Write<'_> {
-    type Output = usize;
 
     #[inline(always)]
-    fn run<V: Vector<Lane = u32>>(self, cpu: V::Cpu) -> usize {
-        let depth = V::splat(cpu, self.depth);
-        for fresh in self.wave {
-            let tile = &mut self.depths[fresh.slot as usize * POSES..][..POSES];
-            for part in 0..POSES / 16 {
-                let lanes = &mut tile[16 * part..];
-                let mask = (fresh.poses[part / 4] >> (part % 4 * 16)) as u16;
-                depth.select(mask.into(), V::load(cpu, lanes)).store(lanes);
+    pub(super) fn write(
+        &mut self,
+        tile: usize,
+        poses: Poses,
+        depth: u32,
+    ) -> Result<(), StopReason> {
+        let count = self.tiles.len();
+        let planes = &mut self.tiles[tile];
+        let since = depth - planes.first;
+        let add = |plane: &mut Poses, mask: u64| {
+            *plane = std::array::from_fn(|heading| plane[heading] | poses[heading] & mask);
+        };
+        for (number, plane) in planes.low[..BUSY].iter_mut().enumerate() {
+            add(plane, u64::from(since >> number & 1).wrapping_neg());
+        }
+        for plane in bits(u64::from(since) >> BUSY << BUSY) {
+            while LOW + self.high.len() <= plane {
+                self.high.push(zeroed(count)?);
+            }
+            add(planes.low.get_mut(plane).unwrap_or_else(|| &mut self.high[plane - LOW][tile]), !0);
+        }
+        planes.in_use |= since;
+        Ok(())
+    }
+
+    /// The depth of a pose that has been written.
+    pub(super) fn get(&self, tile: usize, heading: Heading, bit: u64) -> i32 {
+        let Planes { low, first, in_use } = &self.tiles[tile];
+        let is_set = |&plane: &usize| {
+            let poses = low.get(plane).unwrap_or_else(|| &self.high[plane - LOW][tile]);
+            poses[heading as usize] & bit != 0
+        };
+        *first as i32 + bits((*in_use).into()).filter(is_set).map(|it| 1 << it).sum::<i32>()
+    }
+
+    /// By row, column and heading, with -1 for the poses that `seen` does not give for their tile.
+    /// There are `across` tiles to a band, and a band of them above the map.
+    pub(super) fn table(
+        &self,
+        grid: &Grid,
+        across: usize,
+        seen: impl Fn(usize) -> Poses,
+    ) -> Result<Vec<i32>, StopReason> {
+        let cols = grid.cols();
+        let mut table: Vec<[i32; 4]> = reserved(grid.len())?;
+        for (band, top) in (0..grid.rows()).step_by(SIDE).enumerate() {
+            table.resize(grid.rows().min(top + SIDE) * cols, [-1; 4]);
+            let rows = &mut table[top * cols..];
+            for (tile, left) in ((band + 1) * across..).zip((0..cols).step_by(SIDE)) {
+                if seen(tile) == [0; 4] {
+                    continue;
+                }
+                let cells = self.cells(tile, seen(tile));
+                for (row, cells) in rows.chunks_exact_mut(cols).zip(&cells) {
+                    match row[left..].first_chunk_mut() {
+                        Some(whole) => *whole = *cells,
+                        None => row[left..].copy_from_slice(&cells[..cols - left]),
+                    }
+                }
             }
         }
-        count(self.wave)
+        Ok(table.into_flattened())
+    }
+
+    #[inline(always)]
+    fn cells(&self, tile: usize, seen: Poses) -> [[[i32; 4]; SIDE]; SIDE] {
+        let Planes { low, first, in_use } = &self.tiles[tile];
+        // Planes and columns change places, so that each byte holds the bits of one pose.
+        let mut columns = [seen.map(|word| !word); SIDE];
+        columns[..LOW].copy_from_slice(low);
+        for (half, mask) in [(4, 0x0f), (2, 0x33), (1, 0x55)] {
+            let mask = u64::from_le_bytes([mask; 8]);
+            for one in (0..SIDE).filter(|one| one & half == 0) {
+                for heading in 0..4 {
+                    let (lower, upper) = (columns[one][heading], columns[one + half][heading]);
+                    let differences = (lower >> half ^ upper) & mask;
+                    columns[one][heading] = lower ^ differences << half;
+                    columns[one + half][heading] = upper ^ differences;
+                }
+            }
+        }
+        let mut cells = [[[0; 4]; SIDE]; SIDE];
+        for (col, words) in columns.into_iter().enumerate() {
+            let halves = [words.map(|word| word as i32), words.map(|word| (word >> 32) as i32)];
+            for (row, cells) in cells.iter_mut().enumerate() {
+                let since = halves[row / 4].map(|bytes| bytes << (24 - row % 4 * 8) >> 24);
+                cells[col] = since.map(|since| (*first as i32 + since) | since >> 31);
+            }
+        }
+        for plane in bits(u64::from(*in_use) >> LOW) {
+            for (heading, word) in self.high[plane][tile].into_iter().enumerate() {
+                for cell in bits(word) {
+                    cells[cell / SIDE][cell % SIDE][heading] += 1 << (LOW + plane);
+                }
+            }
+        }
+        cells
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_vector_level_writes_the_same_depths() {
-        let written = |simd| {
-            let mut rng = fastrand::Rng::with_seed(0);
-            let mut depths = Depths { all: vec![0; 3 * POSES], start: 0 };
-            let counts = [1, 2, 3].map(|depth| {
-                let wave = [2, 0].map(|slot| Fresh {
-                    number: 0,
-                    slot,
-                    poses: [(); 4].map(|()| rng.u64(..)),
-                });
-                depths.write_with(simd, &wave, depth)
-            });
-            (counts, depths.all)
-        };
-        assert!(Simd::supported().all(|simd| written(simd) == written(Simd::Scalar)));
-    }
+/// The numbers of the bits that are set.
+#[inline(always)]
+fn bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        lowest
+    })
 }

@@ -1,11 +1,15 @@
 //! A field as a flat array.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
+
+use rayon::prelude::*;
 
 use super::{Field, Keyed, Keys};
 use crate::Error;
 use crate::base::memory::reserved;
 use crate::grid::cost::Key;
+use crate::grid::flood::Tuning;
 use crate::grid::map::Distances;
 use crate::simd::{Kernel, Vector};
 
@@ -69,21 +73,33 @@ impl Field {
         })
     }
 
-    fn convert<K: Key, T: Copy>(
+    fn convert<K: Key, T: Copy + Send>(
         &self,
         keyed: &Keyed<K>,
         rows: Range<usize>,
-        value: impl Fn(K) -> T + Copy,
+        value: impl Fn(K) -> T + Copy + Sync,
     ) -> Result<Vec<T>, Error> {
         let cols = self.grid().cols();
         let width = self.part.cols();
         let mut all = reserved(rows.len() * cols)?;
         let unreached = value(K::UNREACHED);
+        let Tuning { simd, cells_a_thread, .. } = self.question.tuning;
+        let write = |(slots, keys): (&mut [MaybeUninit<T>], &[K])| {
+            let mut convert = Convert { slots, keys, value };
+            simd.run(&mut convert).unwrap_or_else(|| convert.all());
+        };
         let mut append = |before: usize, keys: &[K]| {
             all.resize(before, unreached);
-            if self.question.tuning.simd.run(Append { all: &mut all, keys, value }).is_none() {
-                all.extend(keys.iter().map(|&key| value(key)));
+            let slots = &mut all.spare_capacity_mut()[..keys.len()];
+            if keys.len() > 2 * cells_a_thread {
+                let pieces =
+                    slots.par_chunks_mut(cells_a_thread).zip(keys.par_chunks(cells_a_thread));
+                pieces.for_each(write);
+            } else {
+                write((slots, keys));
             }
+            // SAFETY: a slot was written for each of the keys.
+            unsafe { all.set_len(before + keys.len()) };
         };
         let searched =
             rows.start.max(self.origin.0)..rows.end.min(self.origin.0 + self.part.rows());
@@ -99,23 +115,26 @@ impl Field {
 }
 
 /// A plain loop, for the compiler to vectorise at the processor's width.
-struct Append<'a, K, T, F> {
-    all: &'a mut Vec<T>,
+struct Convert<'a, K, T, F> {
+    slots: &'a mut [MaybeUninit<T>],
     keys: &'a [K],
     value: F,
 }
 
-impl<K: Key, T, F: Fn(K) -> T> Kernel<u32> for Append<'_, K, T, F> {
+impl<K: Key, T, F: Fn(K) -> T> Convert<'_, K, T, F> {
+    #[inline(always)]
+    fn all(&mut self) {
+        for (slot, &key) in self.slots.iter_mut().zip(self.keys) {
+            slot.write((self.value)(key));
+        }
+    }
+}
+
+impl<K: Key, T, F: Fn(K) -> T> Kernel<u32> for &mut Convert<'_, K, T, F> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector<Lane = u32>>(self, _: V::Cpu) {
-        let len = self.all.len() + self.keys.len();
-        let slots = &mut self.all.spare_capacity_mut()[..self.keys.len()];
-        for (slot, &key) in slots.iter_mut().zip(self.keys) {
-            slot.write((self.value)(key));
-        }
-        // SAFETY: the loop above wrote every slot up to `len`. `extend` would not be inlined here.
-        unsafe { self.all.set_len(len) };
+        self.all();
     }
 }

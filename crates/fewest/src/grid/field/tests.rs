@@ -30,6 +30,7 @@ fn any_question(rng: &mut Rng) -> FieldBuilder {
 #[test]
 fn every_kernel_gives_the_same_proved_field() {
     let mut engines = std::collections::HashSet::new();
+    let pools = [1, 2, 3].map(|n| rayon::ThreadPoolBuilder::new().num_threads(n).build().unwrap());
     for seed in 0..1500 {
         let rng = &mut Rng::with_seed(seed);
         let mut question = any_question(rng);
@@ -43,7 +44,8 @@ fn every_kernel_gives_the_same_proved_field() {
         for simd in Simd::supported() {
             for tiles in [None, Some(rng.usize(0..12)), Some(1 << 40)] {
                 question.tuning = Tuning { simd, tiles, cells_a_thread: rng.usize(1..4000) };
-                let field = question.clone().compute().unwrap();
+                let pool = &pools[rng.usize(0..pools.len())];
+                let field = pool.install(|| question.clone().compute()).unwrap();
                 engines.insert(field.engine());
                 assert!(
                     field.into_distances().unwrap() == expected,

@@ -10,11 +10,10 @@ mod exits;
 mod export;
 mod heuristic;
 mod lattice;
+mod rounds;
 mod sheet;
 mod sweep;
 mod tile;
-
-use std::marker::PhantomData;
 
 use crate::base::cell::LARGE_MAP_CELLS;
 use crate::base::limits::Progress;
@@ -54,7 +53,7 @@ pub(crate) struct Tuning {
     pub(crate) simd: Simd,
     /// Hand over after this many tiles, whatever they cost.
     pub(crate) tiles: Option<usize>,
-    /// A result of over twice this many cells is written in pieces, on the current rayon pool.
+    /// A map of over twice this many cells is swept and written in pieces, on the current rayon pool.
     pub(crate) cells_a_thread: usize,
 }
 
@@ -154,7 +153,7 @@ impl<K: FloodKey> Flood<'_, K> {
 
 impl<K: Key> Flood<'_, K> {
     fn sweep<L: sheet::Entry>(&self, seeds: &[Seed<K>]) -> Swept<K> {
-        self.tuning.simd.run(sweep::Sweep::<K, L> { flood: self, seeds, lane: PhantomData })
+        (self.tuning.simd != Simd::Scalar).then(|| rounds::sweep::<K, L>(self, seeds))
     }
 
     fn has_unit_steps(&self) -> bool {

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::export::export;
 use super::heuristic::Heuristic;
-use super::{Filled, Flood, Seed};
+use super::{Flood, Seed};
 use crate::StopReason;
 use crate::base::memory::{filled, reserved};
 use crate::base::spare;
@@ -79,15 +78,44 @@ impl<L: Entry> Tile<L> {
 
 #[derive(Clone, Copy)]
 struct Place {
-    /// Where its tile is in [`Sheet::tiles`], or [`UNMADE`] or [`BORDER`].
+    /// Where its tile is in [`Sheet::tiles`], or [`UNMADE`], [`FOREIGN`] or [`BORDER`].
     slot: u32,
     /// The order under which it waits, or [`ASLEEP`].
     order: u32,
 }
 
-const UNMADE: u32 = u32::MAX - 1;
+const UNMADE: u32 = u32::MAX - 2;
+/// In another thread's sheet.
+const FOREIGN: u32 = u32::MAX - 1;
 const BORDER: u32 = u32::MAX;
 const ASLEEP: u32 = u32::MAX;
+
+/// How the bands of tiles across a map are dealt out among threads.
+#[derive(Clone, Copy)]
+pub(super) struct Stripes {
+    pub(super) owners: usize,
+    bands_each: usize,
+}
+
+impl Stripes {
+    pub(super) fn new(grid: &Grid, threads: usize) -> Self {
+        // Enough stripes to share any wavefront evenly, and high enough that few edges cross.
+        let bands = grid.rows().div_ceil(PITCH);
+        let owners = threads.min((bands / 32).max(3));
+        Self { owners, bands_each: (bands / (16 * owners)).max(1) }
+    }
+
+    pub(super) fn owner(self, band: usize) -> usize {
+        if self.owners == 1 { 0 } else { band / self.bands_each % self.owners }
+    }
+}
+
+/// An edge on its way to a tile in another sheet.
+pub(super) struct Letter<L> {
+    place: usize,
+    side: usize,
+    edge: [L; SIDE],
+}
 
 pub(super) struct Sheet<'a, L: Entry> {
     grid: &'a Grid,
@@ -100,26 +128,33 @@ pub(super) struct Sheet<'a, L: Entry> {
     heuristic: Option<Heuristic>,
     /// An order in the high half, and a place in the low.
     open: BinaryHeap<Reverse<u64>>,
+    pub(super) outbox: Vec<Letter<L>>,
     /// Whether a tile was given a key that is at least `high`.
-    has_high_keys: bool,
+    pub(super) has_high_keys: bool,
     /// From a lower key than this, no way within a tile can fill the lanes or near the cap.
     high: L,
 }
 
 impl<'a, L: Entry> Sheet<'a, L> {
-    pub(super) fn new<K: Key>(flood: &Flood<'a, K>, seeds: &[Seed<K>]) -> Result<Self, StopReason> {
+    pub(super) fn new<K: Key>(
+        flood: &Flood<'a, K>,
+        seeds: &[Seed<K>],
+        stripes: Stripes,
+        owner: usize,
+    ) -> Result<Self, StopReason> {
         let grid = flood.grid;
         let longest = flood.scale.greatest_step.rank().saturating_mul((SIDE * SIDE) as u64 + 1);
         let high = L::from_rank(L::BLOCKED.rank().min(flood.cap.rank()).saturating_sub(longest));
         let [down, across] = [grid.rows(), grid.cols()].map(|len| (len - 1).div_ceil(PITCH).max(1));
         let mut places = filled((down + 2) * (across + 1), Place { slot: BORDER, order: ASLEEP })?;
-        for row in places.chunks_mut(across + 1).skip(1).take(down) {
-            row[..across].fill(Place { slot: UNMADE, order: ASLEEP });
+        let mut own = 0;
+        for (band, row) in places.chunks_mut(across + 1).skip(1).take(down).enumerate() {
+            let is_own = stripes.owner(band) == owner;
+            row[..across]
+                .fill(Place { slot: if is_own { UNMADE } else { FOREIGN }, order: ASLEEP });
+            own += usize::from(is_own) * across;
         }
-        let tiles = spare::take_or(
-            |tiles: &Vec<_>| tiles.capacity() >= down * across,
-            || reserved(down * across),
-        )?;
+        let tiles = spare::take_or(|tiles: &Vec<_>| tiles.capacity() >= own, || reserved(own))?;
 
         let mut sheet = Self {
             grid,
@@ -129,6 +164,7 @@ impl<'a, L: Entry> Sheet<'a, L> {
             made: 0,
             heuristic: flood.heuristic().filter(|_| L::IGNORED_BITS == 0),
             open: BinaryHeap::with_capacity(256),
+            outbox: Vec::new(),
             has_high_keys: false,
             high,
         };
@@ -138,10 +174,10 @@ impl<'a, L: Entry> Sheet<'a, L> {
         Ok(sheet)
     }
 
-    /// Lowers a cell's key from outside its tile.
+    /// Lowers a cell's key from outside its tile, if that is in this sheet.
     fn offer(&mut self, cell: Cell, key: L) {
         let (place, (row, col)) = self.locate(cell);
-        let slot = self.slot(place).expect("a cell has a tile");
+        let Some(slot) = self.slot(place) else { return };
         self.has_high_keys |= key >= self.high;
         let tile = &mut self.tiles[slot];
         if key < tile.rows[row][col] {
@@ -187,11 +223,11 @@ impl<'a, L: Entry> Sheet<'a, L> {
         tile.map_or(L::BLOCKED, |tile| tile.rows[row][col]).rank()
     }
 
-    /// Makes the tile if need be; `None` off the map.
+    /// Makes the tile if need be; `None` if it is not in this sheet.
     #[inline(always)]
     fn slot(&mut self, place: usize) -> Option<usize> {
         match self.places[place].slot {
-            BORDER => None,
+            BORDER | FOREIGN => None,
             UNMADE => {
                 let bits = &*self.grid.bits;
                 let slot = self.made;
@@ -230,20 +266,31 @@ impl<'a, L: Entry> Sheet<'a, L> {
     /// The tile whose turn it is, and a rank below which every key is final; with a heuristic,
     /// every key on a best way of less than that.
     #[inline(always)]
-    pub(super) fn next(&mut self) -> Option<(u64, usize)> {
+    pub(super) fn first(&mut self) -> Option<(u64, usize)> {
         loop {
-            let Reverse(entry) = self.open.pop()?;
+            let Reverse(entry) = *self.open.peek()?;
             let order = entry >> 32;
             let place = entry as u32 as usize;
             if u64::from(self.places[place].order) == order {
                 return Some((order << L::IGNORED_BITS, place));
             }
+            self.open.pop();
         }
     }
 
-    /// The tile, which no longer waits.
+    pub(super) fn open_len(&self) -> usize {
+        self.open.len()
+    }
+
+    /// Adds the ranks of some of the tiles that wait.
+    pub(super) fn sample_open(&self, ranks: &mut Vec<u64>) {
+        ranks.extend(self.open.iter().step_by(8).map(|entry| entry.0 >> 32 << L::IGNORED_BITS));
+    }
+
+    /// The [`first`](Self::first) tile, which no longer waits.
     #[inline(always)]
     pub(super) fn take(&mut self, place: usize) -> &mut Tile<L> {
+        self.open.pop();
         self.places[place].order = ASLEEP;
         &mut self.tiles[self.places[place].slot as usize]
     }
@@ -262,6 +309,36 @@ impl<'a, L: Entry> Sheet<'a, L> {
             return;
         }
         let place = [from - self.across, from + self.across, from - 1, from + 1][side];
+        if side < 2 && self.places[place].slot == FOREIGN {
+            let mut letter = Letter { place, side, edge: [L::BLOCKED; SIDE] };
+            edge.store(&mut letter.edge);
+            self.outbox.push(letter);
+        }
+        self.receive(cpu, place, side, edge, blocked);
+    }
+
+    /// Takes those of the letters that are for this sheet.
+    #[inline(always)]
+    pub(super) fn read<V: Vector<Lane = L>>(
+        &mut self,
+        cpu: V::Cpu,
+        mail: &[Letter<L>],
+        blocked: V,
+    ) {
+        for Letter { place, side, edge } in mail {
+            self.receive(cpu, *place, *side & 1, V::load(cpu, edge), blocked);
+        }
+    }
+
+    #[inline(always)]
+    fn receive<V: Vector<Lane = L>>(
+        &mut self,
+        cpu: V::Cpu,
+        place: usize,
+        side: usize,
+        edge: V,
+        blocked: V,
+    ) {
         let Some(slot) = self.slot(place) else { return };
         let tile = &mut self.tiles[slot];
         let facing = [PITCH, 0, 1, 0][side];
@@ -281,14 +358,8 @@ impl<'a, L: Entry> Sheet<'a, L> {
         self.heuristic.is_some()
     }
 
-    /// The keys row after row, and the cells from which a queue must go on. `floor` is where the
-    /// sweeps gave up, if they did.
-    #[inline(always)]
-    pub(super) fn into_keys<K: Key>(
-        mut self,
-        flood: &Flood<K>,
-        floor: Option<u64>,
-    ) -> Result<Filled<K>, StopReason> {
+    /// Brings what the waiting tiles were given at their sides into their rows.
+    pub(super) fn merge_sides(&mut self) {
         for place in self.places.iter().filter(|place| place.order != ASLEEP) {
             let Tile { rows, sides, .. } = &mut self.tiles[place.slot as usize];
             for (col, side) in [0, PITCH].into_iter().zip(sides) {
@@ -299,32 +370,16 @@ impl<'a, L: Entry> Sheet<'a, L> {
                 }
             }
         }
-        let beyond_cap = L::from_rank((flood.cap.rank() + 1).min(L::BLOCKED.rank()));
-        let mut keys = export(&self, flood, beyond_cap)?;
-        let mut left = Vec::new();
-        // A key within a step of the lanes' top may have neighbours that the lanes could not hold.
-        let brink = L::BLOCKED.rank().saturating_sub(flood.scale.greatest_step.rank());
-        if flood.cap.rank() >= L::BLOCKED.rank() && self.has_high_keys {
-            let on_brink =
-                (0..).zip(&keys).filter(|&(_, &key)| key.rank() >= brink && key != K::UNREACHED);
-            left.extend(on_brink.map(|(index, &key)| (key, index)));
-        }
-        if let Some(floor) = floor {
-            for (cell, entry) in self.open_cells() {
-                if entry.rank() >= floor && entry < beyond_cap {
-                    let index = self.grid.index(cell);
-                    keys[index] = keys[index].least(K::from_rank(entry.rank()));
-                    left.push((keys[index], index as u32));
-                }
-            }
-        }
+    }
+
+    /// Leaves the tiles' memory to this thread's next flood.
+    pub(super) fn recycle(self) {
         let bytes = self.tiles.capacity() * size_of::<Tile<L>>();
         spare::keep(self.tiles, bytes);
-        Ok(Filled { keys, left, may_near_cap: self.has_high_keys })
     }
 
     /// The free cells of the tiles on the open list.
-    fn open_cells(&self) -> impl Iterator<Item = (Cell, L)> {
+    pub(super) fn open_cells(&self) -> impl Iterator<Item = (Cell, L)> {
         let open = self.places.iter().filter(|place| place.order != ASLEEP);
         open.flat_map(|place| {
             let tile = &self.tiles[place.slot as usize];

@@ -8,45 +8,70 @@
 //! map may wake a tile many times, so [`Credit`] holds the time to a multiple of the cells.
 //! Plain twin: `Search::distances` over a `Walk`.
 
-use std::marker::PhantomData;
-
-use super::sheet::{Entry, PITCH, SIDE, Sheet};
+use super::Flood;
+use super::sheet::{Entry, Letter, PITCH, SIDE, Sheet};
 use super::tile::Weights;
-use super::{Filled, Flood, Seed};
-use crate::grid::cost::{Key, Rates};
+use crate::base::limits::Progress;
+use crate::grid::cost::{Key, Rates, Scale};
 use crate::simd::{Kernel, Vector};
 use crate::{Simd, StopReason};
 
-/// Sweeps on lanes of type `L`, for as long as that pays.
-pub(super) struct Sweep<'a, K: Key, L> {
-    pub(super) flood: &'a Flood<'a, K>,
-    /// In order.
-    pub(super) seeds: &'a [Seed<K>],
-    pub(super) lane: PhantomData<L>,
+/// One thread's sweeps, on lanes of type `L`.
+pub(super) struct Sweeper<'a, K: Key, L: Entry> {
+    flood: &'a Flood<'a, K>,
+    pub(super) sheet: Sheet<'a, L>,
+    credit: Credit,
+    progress: Progress<'a>,
 }
 
-impl<K: Key, L: Entry> Kernel<L> for Sweep<'_, K, L> {
-    type Output = Result<Filled<K>, StopReason>;
+/// Reading the `mail`, and visiting the tiles that wait below the rank `until`, or `at_least` so many.
+#[derive(Clone, Copy)]
+pub(super) struct Turn<'a, L> {
+    pub(super) mail: &'a [Letter<L>],
+    pub(super) until: u64,
+    pub(super) at_least: usize,
+}
 
-    #[inline(always)]
-    fn run<V: Vector<Lane = L>>(self, cpu: V::Cpu) -> Self::Output {
-        let mut sheet = Sheet::new(self.flood, self.seeds)?;
-        let floor = if self.flood.steps.has_diagonals() {
-            visit_tiles::<K, L, V, true>(cpu, self.flood, &mut sheet)
-        } else {
-            visit_tiles::<K, L, V, false>(cpu, self.flood, &mut sheet)
-        }?;
-        sheet.into_keys(self.flood, floor)
+impl<'a, K: Key, L: Entry> Sweeper<'a, K, L> {
+    pub(super) fn new(flood: &'a Flood<'a, K>, sheet: Sheet<'a, L>) -> Self {
+        Self { flood, sheet, credit: Credit::new::<K, L>(flood), progress: flood.progress() }
+    }
+
+    /// If the credit runs out, returns a rank below which this sheet has nothing to do.
+    pub(super) fn take_turn(&mut self, turn: Turn<L>) -> Result<Option<u64>, StopReason> {
+        self.flood.tuning.simd.run((self, turn)).expect("the level has sweeps")
+    }
+
+    /// Evens out what they have earned, and says whether they may go on.
+    pub(super) fn share_credit(all: &mut [Self]) -> bool {
+        let share = all.iter().map(|it| it.credit.balance).sum::<i64>() / all.len() as i64;
+        all.iter_mut().for_each(|it| it.credit.balance = share);
+        share > 0
     }
 }
 
-/// If it gives up, returns a rank below which every key is final.
+impl<K: Key, L: Entry> Kernel<L> for (&mut Sweeper<'_, K, L>, Turn<'_, L>) {
+    type Output = Result<Option<u64>, StopReason>;
+
+    #[inline(always)]
+    fn run<V: Vector<Lane = L>>(self, cpu: V::Cpu) -> Self::Output {
+        let (sweeper, turn) = self;
+        sweeper.sheet.read(cpu, turn.mail, V::splat(cpu, L::BLOCKED));
+        if sweeper.flood.steps.has_diagonals() {
+            visit_tiles::<K, L, V, true>(cpu, sweeper, turn)
+        } else {
+            visit_tiles::<K, L, V, false>(cpu, sweeper, turn)
+        }
+    }
+}
+
 #[inline(always)]
 fn visit_tiles<K: Key, L: Entry, V: Vector<Lane = L>, const DIAGONALS: bool>(
     cpu: V::Cpu,
-    flood: &Flood<K>,
-    sheet: &mut Sheet<L>,
+    Sweeper { flood, sheet, credit, progress }: &mut Sweeper<K, L>,
+    Turn { until, mut at_least, .. }: Turn<L>,
 ) -> Result<Option<u64>, StopReason> {
+    let flood = *flood;
     let zero = V::splat(cpu, 0.into());
     let blocked = V::splat(cpu, L::BLOCKED);
     let mut unwalled = Weights::new(blocked);
@@ -57,9 +82,15 @@ fn visit_tiles<K: Key, L: Entry, V: Vector<Lane = L>, const DIAGONALS: bool>(
     if is_unit {
         unwalled.load::<K, DIAGONALS>(cpu, flood, (0, 0), &[u16::MAX; SIDE], blocked);
     }
-    let mut credit = Credit::new::<K, L>(flood);
-    let mut progress = flood.progress();
-    while let Some((floor, place)) = sheet.next() {
+    // Steps can change places only if their sums are whole, and no zigzag is a short cut.
+    let Scale { straight, across, diagonal, .. } = flood.scale;
+    let is_plain =
+        flood.hexes.is_none() && L::IGNORED_BITS == 0 && across == straight && diagonal >= straight;
+    while let Some((floor, place)) = sheet.first() {
+        if floor >= until && at_least == 0 {
+            break;
+        }
+        at_least = at_least.saturating_sub(1);
         let all_final = if sheet.has_heuristic() { 0 } else { floor };
         if all_final > flood.cap.rank() || flood.goals.iter().any(|&goal| sheet.rank(goal) < floor)
         {
@@ -69,13 +100,20 @@ fn visit_tiles<K: Key, L: Entry, V: Vector<Lane = L>, const DIAGONALS: bool>(
             return Ok(Some(all_final));
         }
         let tile = sheet.take(place);
-        let weights = if is_unit && is_uniform && tile.free == [u16::MAX; SIDE] {
+        let is_open = is_unit && is_uniform && tile.free == [u16::MAX; SIDE];
+        let weights = if is_open {
             &unwalled
         } else {
             walled.load::<K, DIAGONALS>(cpu, flood, tile.corner, &tile.free, blocked);
             &walled
         };
-        let sweeps = weights.relax::<DIAGONALS>(cpu, tile, flood.payer, zero);
+        let sweeps = weights.relax::<DIAGONALS>(
+            cpu,
+            tile,
+            flood.payer,
+            DIAGONALS && is_open && is_plain,
+            zero,
+        );
         let fresh = tile.count_fresh::<V>(cpu, blocked);
         let edges = [tile.rows[0], tile.rows[PITCH], tile.sides[0], tile.sides[1]];
         for (side, (edge, free)) in
@@ -108,7 +146,7 @@ impl Credit {
         let diagonals = i64::from(flood.steps.has_diagonals());
         let per_cell = match (flood.has_unit_steps(), size_of::<L>()) {
             (true, _) => 4 + 2 * diagonals,
-            (false, ..8) => 12 + 6 * diagonals,
+            (false, ..8) => 12 + 12 * diagonals,
             (false, _) => 30 + 30 * diagonals,
         };
         let lanes_at_once =

@@ -153,12 +153,16 @@ impl<L: Entry, V: Vector<Lane = L>> Weights<V> {
 
     /// Lowers a tile's keys until they rest, and returns the number of sweeps that took. Going
     /// backward, walls may be given keys, but pass none on.
+    ///
+    /// Where a tile `is_open`, with diagonals and no walls or prices, every best way can take its steps across
+    /// first, so one sweep across and one down and up are enough.
     #[inline(always)]
     pub(super) fn relax<const DIAGONALS: bool>(
         &self,
         cpu: V::Cpu,
         tile: &mut Tile<L>,
         payer: Payer,
+        is_open: bool,
         zero: V,
     ) -> usize {
         let mut keys = [zero; SIDE];
@@ -166,13 +170,19 @@ impl<L: Entry, V: Vector<Lane = L>> Weights<V> {
         for (keys, row) in keys.iter_mut().zip(&tile.rows) {
             *keys = V::load(cpu, row);
         }
-        let has_new_rows = std::mem::take(&mut tile.has_new_rows);
+        let has_new_rows = std::mem::take(&mut tile.has_new_rows) && !is_open;
         loop {
             if sweeps > 0 || has_new_rows {
                 let changes =
                     sweep::<V, DIAGONALS>(&mut keys, &self.rows, &self.diagonals, payer, zero);
                 for (keys, row) in keys.iter().zip(&mut tile.rows) {
                     keys.store(row);
+                }
+                if is_open {
+                    for (row, keys) in tile.rows.iter().enumerate() {
+                        (tile.sides[0][row], tile.sides[1][row]) = (keys[0], keys[PITCH]);
+                    }
+                    return 2;
                 }
                 if sweeps > 0 && changes.is_zero() {
                     return sweeps + 1;

@@ -120,14 +120,19 @@ impl Bits {
         let first = self.place(corner);
         let bytes: &[u8] = bytemuck::cast_slice(&self.words);
         let width = self.width();
-        // Rows below the map are read from the wall under it.
-        let last = self.place((self.rows, corner.1));
-        assert!(last / 8 + 4 <= bytes.len());
-        for (row, free) in square.iter_mut().enumerate() {
-            let place = last.min(first + row * width);
-            // SAFETY: `place` is at most `last`, which was just checked.
+        let rows = (self.rows - corner.0).min(16);
+        assert!((first + rows * width) / 8 + 4 <= bytes.len());
+        let read = |row: usize| {
+            let place = first + row * width;
+            // SAFETY: `row` is below `rows`, and the place of that row was just checked.
             let window = unsafe { bytes.as_ptr().add(place / 8).cast::<u32>().read_unaligned() };
-            *free = (u32::from_le(window) >> (place % 8) & on_map) as u16;
+            (u32::from_le(window) >> (place % 8) & on_map) as u16
+        };
+        // The first loop is unrolled, and has no test.
+        if rows == 16 {
+            (0..16).for_each(|row| square[row] = read(row));
+        } else {
+            (0..16).for_each(|row| square[row] = if row < rows { read(row) } else { 0 });
         }
     }
 

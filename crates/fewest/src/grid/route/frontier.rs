@@ -12,6 +12,9 @@ use crate::grid::map::{Cell, Grid};
 /// What reaching a node adds to [`Frontier::work`].
 pub(super) const WORK_A_NODE: usize = 6;
 
+/// Fewer scans than this for each jump point mean walls at random.
+const SCANS_IN_NOISE: usize = 8;
+
 pub(super) enum Verdict {
     /// The cells where a best way turns.
     Found(Vec<Cell>),
@@ -96,6 +99,14 @@ impl Frontier {
         self.scans + WORK_A_NODE * self.reached
     }
 
+    /// Where scans are so short that the walls must be noise, a flood is the quicker by far.
+    #[inline(always)]
+    fn allowance(&self) -> usize {
+        let is_noise =
+            self.reached > 256 && (1..SCANS_IN_NOISE * self.reached).contains(&self.scans);
+        if is_noise { self.budget / 4 } else { self.budget }
+    }
+
     #[inline(always)]
     pub(super) fn note(&mut self, index: usize, spot: Spot) {
         prefetch(&self.nodes[index]);
@@ -142,7 +153,7 @@ impl Frontier {
         mut expand: impl FnMut(&mut Self, u32, Node),
     ) -> Verdict {
         let goal = grid.index(goal) as u32;
-        while self.work() <= self.budget {
+        while self.work() <= self.allowance() {
             let Some((index, _)) = self.settle_next() else { return Verdict::NoWay };
             if index == goal {
                 let mut turns: Vec<_> =

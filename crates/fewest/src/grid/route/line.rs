@@ -17,19 +17,22 @@ pub(super) fn straight(grid: &Grid, steps: Steps, (from, to): (Cell, Cell)) -> O
     } else {
         [horizontal, diagonal]
     };
-    // Each choice, with how far it drifts from the line.
-    let choices = choices.map(|offset| {
+    // Each choice, with how far it drifts from the line. One that stays in place gives way to the other.
+    let [one, other] = choices.map(|offset| {
         Some((Direction::with_offset(offset)?, (offset.0 * right - offset.1 * down) as i64))
     });
-    let mut cells = vec![from];
+    let choices = one.or(other).zip(other.or(one));
+    let mut cells = Vec::with_capacity((down.abs() + right.abs()).min(255) as usize + 1);
+    cells.push(from);
     let mut at = from;
-    let mut drift = 0;
+    let mut drift = 0i64;
     while at != to {
+        let (one, other) = choices?;
         let (direction, more) =
-            choices.into_iter().flatten().min_by_key(|choice| (drift + choice.1).abs())?;
+            if (drift + other.1).abs() < (drift + one.1).abs() { other } else { one };
         at = grid.step(at, direction, steps)?;
         drift += more;
         cells.push(at);
     }
-    Waypoints::through(grid, steps, cells).ok()
+    Waypoints::along(grid, steps, cells).ok()
 }

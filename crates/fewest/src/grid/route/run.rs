@@ -160,7 +160,7 @@ impl Router {
         goals: &[Cell],
     ) -> Result<Option<Waypoints>, Error> {
         let route = self.walk_down_a_field(starts, goals)?;
-        route.map(|route| Waypoints::through(&self.grid, self.steps, route.path)).transpose()
+        route.map(|route| Waypoints::along(&self.grid, self.steps, route.path)).transpose()
     }
 
     /// Floods from the side with fewer cells until the nearest of the others is settled.

@@ -4,7 +4,7 @@ use std::f64::consts::SQRT_2;
 
 use super::Route;
 use crate::Error;
-use crate::grid::map::{Cell, Distance, Grid, Moves, Steps};
+use crate::grid::map::{Cell, Distance, Grid, Moves, Steps, open_steps};
 
 /// Between two turns a route goes diagonally first, or with four moves, up or down first. Where
 /// prices differ, every cell is listed.
@@ -37,6 +37,10 @@ impl Waypoints {
         }
         let cost = total(grid, steps, [straight, diagonal], real)?;
         Ok(Self { cost, turns, lists_every_cell: false })
+    }
+
+    pub(super) fn along(grid: &Grid, steps: Steps, path: Vec<Cell>) -> Result<Self, Error> {
+        Ok(Self { lists_every_cell: true, ..Self::through(grid, steps, path)? })
     }
 
     /// A path on a map of one price, with its counts of straight and of longer steps.
@@ -81,7 +85,10 @@ impl Waypoints {
             return Route { cost: self.cost, path: self.turns };
         }
         let (mut row, mut col) = self.turns[0];
-        let mut path = vec![(row, col)];
+        let leg = |&[from, to]: &[Cell; 2]| open_steps(from, to, steps.has_diagonals());
+        let len: u64 = self.turns.array_windows().map(leg).map(|leg| leg.0 + leg.1).sum();
+        let mut path = Vec::with_capacity(len as usize + 1);
+        path.push((row, col));
         let towards = |at: usize, end: usize| at + usize::from(at < end) - usize::from(at > end);
         for end in self.turns {
             while (row, col) != end {

@@ -1,5 +1,5 @@
-//! Many queries in a small space: its moves are written out once, and each query is then a
-//! bidirectional BFS over plain arrays, by `search::csr`.
+//! Many queries in a small space: its moves are written out once, and the queries are then
+//! searches over plain arrays, by `search::multi_source`.
 
 use rayon::prelude::*;
 
@@ -7,18 +7,22 @@ use super::Path;
 use crate::base::limits::Budget;
 use crate::packed::SuccessorGenerator;
 use crate::packed::enumerate::{Allowance, Reachable, enumerate};
-use crate::search::csr::{BidirectionalBfs, Csr};
-use crate::{Error, StopReason};
+use crate::search::csr::Csr;
+use crate::search::multi_source::Ways;
+use crate::{Error, Simd, StopReason};
 
-/// The plan from each of `starts` to the goal beside it. Every move must cost 1. `None` if the
+/// No thread takes fewer queries than this.
+const LEAST_SHARE: usize = 64;
+
+/// The plan from each of `starts` to the goal beside it, made as it is asked for. Every move must cost 1. `None` if the
 /// space has over `max_edges`, or holds an error that a query might not meet.
-pub(crate) fn solve(
+pub(crate) fn solve<'a>(
     moves: &dyn SuccessorGenerator,
-    starts: &[u64],
+    starts: &'a [u64],
     goals: &[u64],
     max_edges: usize,
     budget: &Budget,
-) -> Result<Option<Vec<Option<Path>>>, StopReason> {
+) -> Result<Option<impl Iterator<Item = Option<Path>> + use<'a>>, StopReason> {
     let words = moves.words();
     let mut labels = Vec::new();
     let allowance = Allowance { max_edges, bytes_a_state: 16, bytes_an_edge: 20 };
@@ -30,26 +34,25 @@ pub(crate) fn solve(
     let budget = budget.share(1);
     budget.hold(states.bytes() + 16 * states.len() + 24 * targets.len())?;
     let graph = Csr::new(ends, targets);
-    let plan = |search: &mut BidirectionalBfs, start: &[u64], goal: &[u64]| {
-        let edges = search.edges(&graph, states.find(start)? as u32, states.find(goal)? as u32)?;
+    let number = |state| Some(states.find(state)? as u32);
+    let pairs = starts.chunks(words).zip(goals.chunks(words));
+    let pairs: Vec<_> = pairs.map(|(start, goal)| number(start).zip(number(goal))).collect();
+    let threads = rayon::current_num_threads();
+    let share = pairs.len().div_ceil(threads).max(LEAST_SHARE);
+    let spare = budget.max_bytes().saturating_sub(budget.held()) as usize / 4 / threads;
+    let poll = |bytes| budget.hold(bytes).and_then(|()| budget.poll(0));
+    let find = |pairs| Ways::find(&graph, pairs, Simd::active(), spare, poll);
+    let ways: Vec<Ways> = pairs.par_chunks(share).map(find).collect::<Result<_, _>>()?;
+    let plan = move |(query, start): (usize, &[u64])| {
+        let edges = ways[query / share].edges(query % share)?;
         let mut path = Path { cost: edges.len() as u64, ..Path::default() };
         path.moves = edges.iter().map(|&edge| labels[edge as usize]).collect();
         path.states.reserve_exact((edges.len() + 1) * words);
         path.states.extend_from_slice(start);
         for &edge in edges {
-            path.states.extend_from_slice(states.state(graph.target(edge) as usize));
+            path.states.extend(states.state(graph.target(edge) as usize).iter().copied());
         }
         Some(path)
     };
-    let pairs = starts.par_chunks(words).zip(goals.par_chunks(words)).with_min_len(64);
-    let paths = pairs.map_init(
-        || BidirectionalBfs::new(&graph),
-        |search, (start, goal)| {
-            budget.poll(0)?;
-            let path = plan(search, start, goal);
-            budget.hold(path.as_ref().map_or(0, |path| 12 * path.states.len()))?;
-            Ok(path)
-        },
-    );
-    paths.collect::<Result<_, _>>().map(Some)
+    Ok(Some(starts.chunks(words).enumerate().map(plan)))
 }

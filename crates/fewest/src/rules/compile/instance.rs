@@ -1,5 +1,6 @@
 //! A program with its layout, its code and its starts, and what users call its states and moves.
 
+use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::sync::{Arc, OnceLock};
 
@@ -128,7 +129,7 @@ impl Instance {
     }
 
     /// The name of a move that is made in the state `before`.
-    pub(crate) fn move_name(&self, number: usize, before: &[u64]) -> String {
+    pub(crate) fn move_name(&self, number: usize, before: &[u64]) -> Cow<'_, str> {
         let place = self.first_moves.partition_point(|&first| first <= number) - 1;
         let moves = &self.program.moves[place];
         let number = number - self.first_moves[place];
@@ -142,7 +143,7 @@ impl Instance {
         spell(&moves.schema, choice.map_or(&[], |choice| &choice.1))
     }
 
-    pub(crate) fn move_names(&self, path: &Path) -> impl ExactSizeIterator<Item = String> {
+    pub(crate) fn move_names(&self, path: &Path) -> impl ExactSizeIterator<Item = Cow<'_, str>> {
         let steps = path.moves.iter().zip(path.states.chunks_exact(self.layout.words));
         steps.map(|(&number, before)| self.move_name(number as usize, before))
     }
@@ -220,10 +221,10 @@ pub(crate) fn distinct(states: Vec<u64>, words: usize) -> Vec<u64> {
 }
 
 /// A move as it prints.
-fn spell(schema: &Schema, arguments: &[Data]) -> String {
-    let mut name = schema.name.clone();
+fn spell<'a>(schema: &'a Schema, arguments: &[Data]) -> Cow<'a, str> {
+    let mut name = Cow::from(&schema.name);
     for (data, names) in arguments.iter().zip(&schema.names) {
-        let _ = write!(name, " {}", Value::from_data(data, names.as_ref()));
+        let _ = write!(name.to_mut(), " {}", Value::from_data(data, names.as_ref()));
     }
     name
 }

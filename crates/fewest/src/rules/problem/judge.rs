@@ -181,7 +181,11 @@ impl Judge<'_> {
                 return None;
             }
         }
-        Some(lead.paths_together(&Machine::new(&lead.0), &all_starts, &goals, self.budget)?.1)
+        let machine = Machine::new(&lead.0);
+        let (_, paths) = lead.paths_together(&machine, &all_starts, &goals, self.budget)?;
+        let held = self.budget.share(1);
+        let bytes = |path: &Option<Path>| path.as_ref().map_or(0, |path| 12 * path.states.len());
+        paths.map(|path| held.hold(bytes(&path)).ok().map(|()| path)).collect()
     }
 
     fn one(self, rules: &Rules, place: usize, at: usize) -> Result<Judged, Error> {

@@ -123,7 +123,9 @@ impl Results for Searches<'_> {
     }
 
     fn plan(&self) -> Result<Vec<String>, Error> {
-        Ok(self.path()?.map_or(Vec::new(), |path| self.rules.0.move_names(path).collect()))
+        Ok(self
+            .path()?
+            .map_or(Vec::new(), |path| self.rules.0.move_names(path).map(String::from).collect()))
     }
 
     fn each_state(

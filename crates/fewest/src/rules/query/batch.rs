@@ -21,13 +21,13 @@ const PIECE: usize = 1 << 14;
 
 impl Rules {
     /// The plan from each of `starts` to the goal beside it, from one table of all moves if that pays.
-    pub(crate) fn paths_together(
+    pub(crate) fn paths_together<'a>(
         &self,
         machine: &Machine,
-        starts: &[u64],
+        starts: &'a [u64],
         goals: &[u64],
         budget: &Budget,
-    ) -> Option<(String, Vec<Option<Path>>)> {
+    ) -> Option<(String, impl Iterator<Item = Option<Path>> + use<'a>)> {
         let strategies =
             candidates(&self.0.facts(), Query::Batch { len: starts.len() / self.0.layout.words });
         let [strategy @ Strategy::BatchOnCsr { max_edges }] = strategies[..] else { return None };
@@ -80,8 +80,8 @@ impl Solve {
             if piece.is_empty() {
                 return Ok(());
             }
-            if let Attempt::Done(answers) = self.answer_together(&piece, &budget)? {
-                if answers.into_iter().try_for_each(&mut visit).is_break() {
+            if let Attempt::Done(flow) = self.answer_together(&piece, &budget, &mut visit)? {
+                if flow.is_break() {
                     return Ok(());
                 }
                 continue;
@@ -139,7 +139,8 @@ impl Solve {
         &self,
         queries: &[Ends],
         budget: &Budget,
-    ) -> Result<Attempt<Vec<Answer>>, Error> {
+        visit: &mut impl FnMut(Answer) -> ControlFlow<()>,
+    ) -> Result<Attempt<ControlFlow<()>>, Error> {
         let instance = &*self.rules.0;
         let has_limits = self.limits.max_cost.is_some() || self.limits.max_states.is_some();
         let needs_estimate = matches!(self.estimate, Estimate::Written | Estimate::Derived);
@@ -160,17 +161,21 @@ impl Solve {
         else {
             return Ok(Attempt::Declined);
         };
-        let outcomes = paths.into_iter().map(|it| it.map_or(Outcome::Unreachable, Outcome::Found));
-        let mut answers: Vec<_> =
-            outcomes.map(|it| self.named(it, engine.clone(), Vec::new())).collect();
-        if !machine.cut_by().is_empty() {
-            let share = budget.share(rayon::current_num_threads());
-            let explained = answers
-                .into_par_iter()
-                .zip(queries)
-                .map(|(answer, ends)| self.with_cuts(answer, ends, &share));
-            answers = explained.collect::<Result<_, _>>()?;
+        let outcomes = paths.map(|it| it.map_or(Outcome::Unreachable, Outcome::Found));
+        let mut answers = outcomes.map(|it| self.named(it, engine.clone(), Vec::new()));
+        if machine.cut_by().is_empty() {
+            return Ok(Attempt::Done(answers.try_for_each(visit)));
         }
-        Ok(Attempt::Done(answers))
+        let share = budget.share(rayon::current_num_threads());
+        for few in queries.chunks(256 * rayon::current_num_threads()) {
+            let answers: Vec<_> = answers.by_ref().take(few.len()).collect();
+            let explain = |(answer, ends)| self.with_cuts(answer, ends, &share);
+            let answers: Vec<_> =
+                answers.into_par_iter().zip(few).map(explain).collect::<Result<_, _>>()?;
+            if answers.into_iter().try_for_each(&mut *visit).is_break() {
+                return Ok(Attempt::Done(ControlFlow::Break(())));
+            }
+        }
+        Ok(Attempt::Done(ControlFlow::Continue(())))
     }
 }

@@ -45,7 +45,7 @@ impl Solution {
 
     /// As [`moves`](Self::moves), one at a time.
     pub fn each_move(&self) -> impl ExactSizeIterator<Item = String> {
-        self.rules.0.move_names(&self.path)
+        self.rules.0.move_names(&self.path).map(String::from)
     }
 
     /// The start, and the state after each move.
@@ -82,7 +82,7 @@ impl fmt::Display for Solution {
         if !self.rules.0.has_unit_costs {
             write!(f, ", cost {}", self.path.cost)?;
         }
-        for (place, name) in self.each_move().enumerate() {
+        for (place, name) in self.rules.0.move_names(&self.path).enumerate() {
             f.write_str(if place == 0 { ": " } else { ", " })?;
             f.write_str(&name)?;
         }

@@ -208,7 +208,7 @@ impl fmt::Display for Strategy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::TableLookup => "table look-up",
-            Self::BatchOnCsr { .. } => "bidirectional BFS on a table of all moves",
+            Self::BatchOnCsr { .. } => "BFS on a table of all moves",
             Self::Bfs { .. } => "BFS",
             Self::BidirectionalBfs(Predecessors::InverseMoves) => "bidirectional BFS",
             Self::BidirectionalBfs(Predecessors::MoveTables) => {

@@ -1,0 +1,72 @@
+//! Runs the tile sweeps: alone, or on a large map in rounds on several threads.
+//!
+//! Each thread owns every so many stripes of tiles. In a round it visits its tiles of the wavefront,
+//! and the edges that cross to another's stripe are posted for the next. Keys only fall, and rest at
+//! the same values in whatever order tiles are visited.
+
+use rayon::prelude::*;
+
+use super::sheet::{Entry, Letter, Sheet, Stripes};
+use super::sweep::{Sweeper, Turn};
+use super::{Filled, Flood, Seed, export};
+use crate::StopReason;
+use crate::grid::cost::Key;
+
+/// With fewer tiles waiting, a round is not worth waking another thread for.
+const FEW_TILES: usize = 48;
+/// A round goes this many times as far past the first waiting tile as the middle one is.
+const REACH: u64 = 5;
+
+/// `seeds` are in order, and the flood's vector level must have sweeps.
+pub(super) fn sweep<K: Key, L: Entry>(
+    flood: &Flood<K>,
+    seeds: &[Seed<K>],
+) -> Result<Filled<K>, StopReason> {
+    let is_large = flood.grid.len() > 2 * flood.tuning.cells_a_thread;
+    let may_share = is_large && flood.goals.is_empty() && flood.seams == [false; 3];
+    let stripes =
+        Stripes::new(flood.grid, if may_share { rayon::current_num_threads() } else { 1 });
+    let sweeper = |owner| Ok(Sweeper::new(flood, Sheet::new(flood, seeds, stripes, owner)?));
+    let mut sweepers: Vec<Sweeper<K, L>> =
+        (0..stripes.owners).map(sweeper).collect::<Result<_, StopReason>>()?;
+    let floor = match &mut sweepers[..] {
+        [alone] => alone.take_turn(Turn { mail: &[], until: u64::MAX, at_least: 0 })?,
+        all => in_rounds(all, flood.cap.rank())?,
+    };
+    export::finish(sweepers.into_iter().map(|it| it.sheet).collect(), stripes, flood, floor)
+}
+
+/// If the sweeps give up, returns a rank below which every key is final.
+fn in_rounds<K: Key, L: Entry>(
+    sweepers: &mut [Sweeper<K, L>],
+    cap: u64,
+) -> Result<Option<u64>, StopReason> {
+    let mut mail: Vec<Letter<L>> = Vec::new();
+    let mut waiting = Vec::new();
+    loop {
+        mail.clear();
+        waiting.clear();
+        for Sweeper { sheet, .. } in sweepers.iter_mut() {
+            mail.append(&mut sheet.outbox);
+            sheet.sample_open(&mut waiting);
+        }
+        let floor = sweepers.iter_mut().filter_map(|it| Some(it.sheet.first()?.0)).min();
+        let floor = floor.filter(|&floor| floor <= cap);
+        let has_credit = Sweeper::share_credit(sweepers);
+        if mail.is_empty() && (floor.is_none() || !has_credit) {
+            return Ok(floor);
+        }
+        let mut turn = Turn { mail: &mail, until: 0, at_least: 0 };
+        if let Some(floor) = floor.filter(|_| has_credit) {
+            let middle = waiting.len() / 2;
+            let span = waiting.select_nth_unstable(middle).1.saturating_sub(floor);
+            turn.until = floor.saturating_add(span.saturating_mul(REACH));
+            turn.at_least = FEW_TILES / 2;
+        }
+        if sweepers.iter().map(|it| it.sheet.open_len()).sum::<usize>() < FEW_TILES {
+            sweepers.iter_mut().try_for_each(|it| it.take_turn(turn).map(drop))?;
+        } else {
+            sweepers.par_iter_mut().try_for_each(|it| it.take_turn(turn).map(drop))?;
+        }
+    }
+}

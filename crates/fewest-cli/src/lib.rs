@@ -13,7 +13,7 @@ mod stderr;
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use console::{Common, Console};
 use failure::{Result, Status};
@@ -54,6 +54,30 @@ enum Command {
     },
 }
 
+/// The commands for each job, as `--help` lists them.
+const JOBS: [(&str, &[&str]); 4] = [
+    ("Maps", &["field", "route", "drive"]),
+    ("Puzzles, from a rules file", &["solve", "explore", "table"]),
+    ("Contest problems", &["judge", "stress", "generate", "check"]),
+    ("Your shell", &["completions"]),
+];
+
+/// clap has no headings for subcommands, so they are listed in the template.
+fn command() -> clap::Command {
+    let command = Arguments::command();
+    let (header, literal) = (command.get_styles().get_header(), command.get_styles().get_literal());
+    let mut template = "{before-help}{about}\n\n{usage-heading} {usage}\n".to_owned();
+    for (job, names) in JOBS {
+        template += &format!("\n{header}{job}:{header:#}\n");
+        for name in names {
+            let about = command.find_subcommand(name).and_then(clap::Command::get_about);
+            template += &format!("  {literal}{name:13}{literal:#}{}\n", about.unwrap_or_default());
+        }
+    }
+    template += &format!("\n{header}Everywhere:{header:#}\n{{options}}{{after-help}}");
+    command.help_template(template)
+}
+
 /// Runs a command line, of which the first word is the program, and returns the exit status.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let mut words: Vec<OsString> = words.into_iter().collect();
@@ -64,7 +88,9 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     {
         *word = "--appes".into();
     }
-    let Arguments { command, common } = match Arguments::try_parse_from(&words) {
+    let parsed = command().try_get_matches_from(&words);
+    let parsed = parsed.and_then(|mut matches| Arguments::from_arg_matches_mut(&mut matches));
+    let Arguments { command, common } = match parsed {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() && is_check => {
             return judge::verdict::Verdict::Fail(error.to_string()).report();
@@ -96,4 +122,18 @@ fn completions(shell: clap_complete::Shell, console: &Console) -> Result<Status>
     clap_complete::generate(shell, &mut Arguments::command(), "fewest", &mut script);
     console.print(|out| out.write_all(&script))?;
     Ok(Status::Answered)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_help_lists_every_command_under_a_job() {
+        let help = command().render_help().to_string();
+        for subcommand in command().get_subcommands() {
+            let line = format!("\n  {:13}{}", subcommand.get_name(), subcommand.get_about().unwrap());
+            assert!(help.contains(&line), "{help}");
+        }
+    }
 }

@@ -41,19 +41,19 @@ pub struct Arguments {
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
     /// How long to look, and then at most to shrink
-    #[arg(long, default_value = "10s", value_parser = amounts::time)]
+    #[arg(long, default_value = "10s", value_parser = amounts::time, help_heading = "Limits")]
     time: Duration,
     /// How long your program may take on one input
-    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = amounts::time)]
+    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = amounts::time, help_heading = "Limits")]
     time_limit: Duration,
     /// The same seed gives the same inputs
-    #[arg(long, value_name = "N", default_value = "0", value_parser = amounts::count)]
+    #[arg(long, value_name = "N", default_value = "0", value_parser = amounts::count, help_heading = "The inputs")]
     seed: u64,
     /// Save the failing input
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help_heading = "The inputs")]
     output: Option<PathBuf>,
     /// Start from this input, on which your program fails
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "The inputs")]
     shrink: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,

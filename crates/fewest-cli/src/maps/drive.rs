@@ -26,19 +26,19 @@ use crate::files::{Files, write_all};
 #[command(before_help = "Example: fewest drive map.txt --from 3,7,E --to 40,2,N --turn-cost 2")]
 pub struct Arguments {
     /// The start: ROW,COL,HEADING, or ROW,COL for any heading; N is up, and 90deg too [default: the map's S]
-    #[arg(long, value_name = "POSE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "POSE", allow_hyphen_values = true, help_heading = "The question")]
     from: Vec<String>,
     /// The goal; several, or @FILE, mean the nearest [default: the map's G]
-    #[arg(long, value_name = "POSE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "POSE", allow_hyphen_values = true, help_heading = "The question")]
     to: Vec<String>,
     /// Answer a batch: a `ROW COL HEADING ROW COL HEADING` a line
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "output"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "output"], help_heading = "The question")]
     queries: Option<PathBuf>,
     /// Give a batch's plans too
-    #[arg(long, requires = "queries")]
+    #[arg(long, requires = "queries", help_heading = "Results")]
     paths: bool,
     /// Draw the plan (.png, .svg), write its bends (.csv, .geojson), or with --to alone write the cost to go from every pose (.npy)
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help_heading = "Results")]
     output: Vec<PathBuf>,
     /// The longest `go`: cells, 0.5m, or `any` [default: 3]
     #[arg(long, value_name = "K", value_parser = stride, allow_hyphen_values = true, help_heading = "The robot")]

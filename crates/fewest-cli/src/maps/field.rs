@@ -22,22 +22,22 @@ use crate::stderr::tell;
 #[command(before_help = "Example: fewest field map.txt --from 3,7 -o heat.png")]
 pub struct Arguments {
     /// Measure from here: ROW,COL, or 3,7+5 to start at 5, or @FILE or @RASTER; may be repeated [default: the map's S]
-    #[arg(long, value_name = "CELL", allow_hyphen_values = true)]
+    #[arg(long, value_name = "CELL", allow_hyphen_values = true, help_heading = "The question")]
     from: Vec<String>,
     /// Measure to here, in place of --from
-    #[arg(long, value_name = "CELL", allow_hyphen_values = true)]
+    #[arg(long, value_name = "CELL", allow_hyphen_values = true, help_heading = "The question")]
     to: Vec<String>,
     /// Start each cell at its value in this file: inf for none, and it may be negative
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "The question")]
     starts: Option<PathBuf>,
     /// Stop at this distance, included
-    #[arg(long, value_name = "D", allow_hyphen_values = true)]
+    #[arg(long, value_name = "D", allow_hyphen_values = true, help_heading = "The question")]
     within: Option<String>,
     /// Make it a flee map: the field again, from each distance times -K; 1.2 is usual
-    #[arg(long, value_name = "K", value_parser = factor, allow_hyphen_values = true)]
+    #[arg(long, value_name = "K", value_parser = factor, allow_hyphen_values = true, help_heading = "The question")]
     flee: Option<f64>,
     /// Give each cell the cost of the best way through it, from --from to --to
-    #[arg(long)]
+    #[arg(long, help_heading = "The question")]
     corridor: bool,
     /// Write .txt, .csv, .npy, .tif, .asc, .png or .gif in place of printing; may be repeated
     #[arg(short, long, value_name = "FILE", help_heading = "Results")]

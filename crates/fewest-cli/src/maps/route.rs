@@ -26,19 +26,19 @@ use crate::stderr::tell;
 )]
 pub struct Arguments {
     /// The start: ROW,COL, or x=7,y=3, or a position such as 1.5m,-2m [default: the map's S]
-    #[arg(long, value_name = "CELL", allow_hyphen_values = true)]
+    #[arg(long, value_name = "CELL", allow_hyphen_values = true, help_heading = "The question")]
     from: Vec<String>,
     /// The goal; several, or @FILE, mean the nearest [default: the map's G]
-    #[arg(long, value_name = "CELL", allow_hyphen_values = true)]
+    #[arg(long, value_name = "CELL", allow_hyphen_values = true, help_heading = "The question")]
     to: Vec<String>,
     /// Answer a batch: a `ROW COL ROW COL` a line, or a Moving AI .scen
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "output"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "output"], help_heading = "The question")]
     queries: Option<PathBuf>,
     /// Give a batch's paths too
-    #[arg(long, requires = "queries")]
+    #[arg(long, requires = "queries", help_heading = "Results")]
     paths: bool,
     /// Draw the route (.png, .svg), or write its bends (.csv, .geojson); may be repeated
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help_heading = "Results")]
     output: Vec<PathBuf>,
     #[command(flatten)]
     steps: StepArguments,

@@ -23,16 +23,16 @@ use crate::stderr::tell;
 #[command(before_help = "Example: fewest explore examples/pancake.few --set n=8 -o counts.svg")]
 pub struct Arguments {
     /// Print every state, by distance and then by value, in place of the counts
-    #[arg(long)]
+    #[arg(long, help_heading = "Results")]
     list: bool,
     /// Also write the counts: .csv or .svg; may be repeated
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help_heading = "Results")]
     output: Vec<PathBuf>,
     /// Keep a checkpoint here, resume from it, and use the disk for what exceeds --memory
-    #[arg(long, value_name = "DIR", conflicts_with = "list")]
+    #[arg(long, value_name = "DIR", conflicts_with = "list", help_heading = "Limits")]
     work_dir: Option<PathBuf>,
     /// Also prove that the file's `estimate` is never more than the cost to the goal
-    #[arg(long)]
+    #[arg(long, help_heading = "Results")]
     verify: bool,
     #[command(flatten)]
     rules: RulesArguments,

@@ -25,10 +25,10 @@ pub struct RulesArguments {
     #[command(flatten)]
     settings: source::Settings,
     /// Take the `input`s from the first case of this judge's input
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "The rules")]
     input: Option<PathBuf>,
     /// Replace the start: `r=0 c=4`, a JSON object, or the value of the only variable
-    #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "The question")]
     from: Option<String>,
     /// Stop past this cost
     #[arg(long, value_name = "COST", value_parser = amounts::count, help_heading = "Limits")]

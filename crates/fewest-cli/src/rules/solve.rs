@@ -25,34 +25,34 @@ use crate::files::Files;
 #[command(before_help = "Example: fewest solve examples/dslr.few --from 1234 --to 3412 --trace")]
 pub struct Arguments {
     /// Replace the goal, written as --from is; variables that it leaves out may be anything
-    #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "The question")]
     to: Option<String>,
     /// Play these moves from the start first, such as 'turn R 1, turn U 3'
-    #[arg(long, value_name = "MOVES")]
+    #[arg(long, value_name = "MOVES", help_heading = "The question")]
     after: Option<String>,
     /// Answer a batch: a `FROM TO` pair a line, or JSON lines with "from" and "to"
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "The question")]
     queries: Option<PathBuf>,
     /// Draw the plan, by the file's `show` if it has one: .svg
-    #[arg(short, long, value_name = "FILE", conflicts_with = "queries")]
+    #[arg(short, long, value_name = "FILE", conflicts_with = "queries", help_heading = "Results")]
     output: Vec<PathBuf>,
     /// Show each state on the way
-    #[arg(long)]
+    #[arg(long, help_heading = "Results")]
     trace: bool,
     /// Also count the plans with that cost and that many moves
-    #[arg(long)]
+    #[arg(long, help_heading = "Results")]
     count: bool,
     /// Print every plan with that cost and that many moves, in order
-    #[arg(long, conflicts_with_all = ["queries", "output"])]
+    #[arg(long, conflicts_with_all = ["queries", "output"], help_heading = "Results")]
     all: bool,
     /// Which lower bound guides the search: the file's `estimate`, or one derived from the rules
-    #[arg(long, value_name = "KIND", default_value = "auto", value_parser = PossibleValuesParser::new(ESTIMATES.map(|it| it.0)))]
+    #[arg(long, value_name = "KIND", default_value = "auto", value_parser = PossibleValuesParser::new(ESTIMATES.map(|it| it.0)), help_heading = "Hard puzzles")]
     estimate: String,
     /// Keep the tables of a derived estimate here, for the next run
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", help_heading = "Hard puzzles")]
     work_dir: Option<PathBuf>,
     /// Answer from a file of `fewest table`, and search for what it lacks
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Hard puzzles")]
     table: Option<PathBuf>,
     #[command(flatten)]
     rules: RulesArguments,

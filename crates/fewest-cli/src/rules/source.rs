@@ -16,16 +16,16 @@ use crate::files::Files;
 #[derive(clap::Args)]
 pub struct Settings {
     /// Give a parameter its value: JSON, a word, @FILE, @digits:FILE or @chars:FILE; may be repeated
-    #[arg(long, value_name = "NAME=VALUE")]
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "The rules")]
     pub set: Vec<String>,
     /// How moves are run; auto compiles them once that pays
-    #[arg(long, default_value = "auto", value_parser = PossibleValuesParser::new(ENGINES.map(|(name, _)| name)).try_map(|name| engine(&name)))]
+    #[arg(long, default_value = "auto", value_parser = PossibleValuesParser::new(ENGINES.map(|(name, _)| name)).try_map(|name| engine(&name)), help_heading = "The rules")]
     engine: Engine,
     /// Whether the first row of an @FILE table names the columns
-    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true, hide_short_help = true)]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true, hide_short_help = true, help_heading = "The rules")]
     header: Option<bool>,
     /// Whether the first column of an @FILE table names the rows
-    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true, hide_short_help = true)]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true, hide_short_help = true, help_heading = "The rules")]
     index: Option<bool>,
 }
 

@@ -16,10 +16,10 @@ use crate::files::{Files, write_all};
 #[command(before_help = "Example: fewest table examples/pocket-cube.few -o cube.table")]
 pub struct Arguments {
     /// Where to write the table, under any name
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help_heading = "Results")]
     output: PathBuf,
     /// Replace the goal, written as --from is; `solve` must then be given the same
-    #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "The question")]
     to: Option<String>,
     #[command(flatten)]
     rules: RulesArguments,

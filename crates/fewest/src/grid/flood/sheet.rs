@@ -228,30 +228,31 @@ impl<'a, L: Entry> Sheet<'a, L> {
     fn slot(&mut self, place: usize) -> Option<usize> {
         match self.places[place].slot {
             BORDER | FOREIGN => None,
-            UNMADE => {
-                let bits = &*self.grid.bits;
-                let slot = self.made;
-                let band = place as u32 / self.across as u32 - 1;
-                let number = place as u32 % self.across as u32;
-                let (top, left) = (band as usize * PITCH, number as usize * PITCH);
-                if slot == self.tiles.len() {
-                    self.tiles.push(Tile::UNREACHED);
-                }
-                let tile = &mut self.tiles[slot];
-                tile.rows = [[L::BLOCKED; SIDE]; SIDE];
-                tile.sides = [[L::BLOCKED; SIDE]; 2];
-                tile.corner = (top, left);
-                tile.has_new_rows = false;
-                tile.reached = 0;
-                tile.estimate =
-                    self.heuristic.map_or(0, |heuristic| heuristic.estimate((top, left), PITCH));
-                bits.square((top, left), &mut tile.free);
-                self.places[place].slot = slot as u32;
-                self.made = slot + 1;
-                Some(slot)
-            }
+            UNMADE => Some(self.make(place)),
             slot => Some(slot as usize),
         }
+    }
+
+    #[inline(always)]
+    fn make(&mut self, place: usize) -> usize {
+        let slot = self.made;
+        let band = place as u32 / self.across as u32 - 1;
+        let number = place as u32 % self.across as u32;
+        let corner = (band as usize * PITCH, number as usize * PITCH);
+        if slot == self.tiles.len() {
+            self.tiles.push(Tile::UNREACHED);
+        }
+        let tile = &mut self.tiles[slot];
+        tile.rows = [[L::BLOCKED; SIDE]; SIDE];
+        tile.sides = [[L::BLOCKED; SIDE]; 2];
+        tile.corner = corner;
+        tile.has_new_rows = false;
+        tile.reached = 0;
+        tile.estimate = self.heuristic.map_or(0, |heuristic| heuristic.estimate(corner, PITCH));
+        self.grid.bits.square(corner, &mut tile.free);
+        self.places[place].slot = slot as u32;
+        self.made = slot + 1;
+        slot
     }
 
     #[inline(always)]

@@ -115,12 +115,16 @@ fn visit_tiles<K: Key, L: Entry, V: Vector<Lane = L>, const DIAGONALS: bool>(
             zero,
         );
         let fresh = tile.count_fresh::<V>(cpu, blocked);
-        let edges = [tile.rows[0], tile.rows[PITCH], tile.sides[0], tile.sides[1]];
-        for (side, (edge, free)) in
-            edges.iter().zip(weights.free_edges(flood.payer, blocked)).enumerate()
-        {
-            sheet.hand_over(cpu, place, side, V::load(cpu, edge).select(free, blocked), blocked);
-        }
+        let free = weights.free_edges(flood.payer, blocked);
+        let top = V::load(cpu, &tile.rows[0]).select(free[0], blocked);
+        let bottom = V::load(cpu, &tile.rows[PITCH]).select(free[1], blocked);
+        let left = V::load(cpu, &tile.sides[0]).select(free[2], blocked);
+        let right = V::load(cpu, &tile.sides[1]).select(free[3], blocked);
+        // Written out, each side has branches of its own, which are easier to predict.
+        sheet.hand_over(cpu, place, 0, top, blocked);
+        sheet.hand_over(cpu, place, 1, bottom, blocked);
+        sheet.hand_over(cpu, place, 2, left, blocked);
+        sheet.hand_over(cpu, place, 3, right, blocked);
         if flood.seams != [false; 3] {
             sheet.cross_seams(place, flood.seams);
         }

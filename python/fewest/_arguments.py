@@ -85,7 +85,7 @@ def flag(name: str, given: Any) -> bool:
         return bool(given)
     raise ValueError(
         f"`{name}` is a {type(given).__name__}, and must be True or False\n"
-        "help: pass the prices as the map itself"
+        "help: an array of prices is passed as the map itself"
     )
 
 

@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _arguments, _native, _options
 from ._arguments import Cell, Cost, Flat, Path, Place, Places
+from ._errors import warn
 from ._grid import Grid, GridLike, prepare
 from ._options import Corners, Layer, Length, Moves, StepOptions, Values
 
@@ -61,9 +62,9 @@ class Field:
         return self._field.directions().reshape((*self.grid.shape, -1))
 
     @property
-    def sources(self) -> list[Cell]:
-        """The sources or targets as listed, with ``()`` where `snap` found no cell."""
-        return [self.grid._named([cell])[0] if cell else () for cell in self._field.sources()]
+    def sources(self) -> list[Cell | None]:
+        """The sources or targets as listed, with ``None`` where `snap` found no cell."""
+        return [self.grid._named([cell])[0] if cell else None for cell in self._field.sources()]
 
     @property
     def reached(self) -> int:
@@ -203,6 +204,13 @@ def field(
     """
     grid, steps = prepare(grid, (moves, cut_corners, costs, wall, radius), options)
     ends = _arguments.sources(sources, grid.shape), _arguments.sources(to, grid.shape)
+    places = [place for end in ends if isinstance(end, list) for place in end]
+    has_triples = len(grid.shape) == 2 and any(len(place) == 3 for place in places)
+    if has_triples and grid._map.as_volume({"moves": 6}):
+        warn(
+            "this file has an axis of length 1 and was read as flat, so a third number is a head "
+            "start; for a volume, pass `moves=6` or `numpy.load(path)`"
+        )
     layers = (
         _options.layer("labels", labels, grid._map),
         _options.layer("starts", starts, grid._map),

@@ -61,6 +61,7 @@ class Grid:
         crs: object = None,
         **options: "Unpack[GridOptions]",
     ) -> None:
+        _refuse(options.keys() - GridOptions.__annotations__.keys())
         reading = {"costs": costs, "wall": wall, "radius": radius, **options}
         text = cells.encode() if isinstance(cells, str) else _rows(cells)
         if text is not None:
@@ -107,8 +108,10 @@ class Grid:
     def like(self, cells: ArrayLike, **options: Any) -> "Grid":
         """Other cells of the same shape, in this map's place in the world.
 
-        The options are those of `Grid`. Numbers are prices if this map's are, and `gis` is kept.
+        The options are those of `Grid`, but for the place. Numbers are prices if this map's are,
+        and `gis` is kept.
         """
+        _refuse(options.keys() & {"spacing", "origin", "transform", "crs"})
         if _rows(cells) is None and np.asarray(cells).dtype != bool:
             options.setdefault("costs", self._map.has_prices())
             options.setdefault("gis", self._is_gis and options["costs"])
@@ -194,6 +197,11 @@ class Grid:
         if len(self.shape) == 2:
             return cells  # type: ignore[return-value]
         return [(layer * self.shape[1] + row, col) for layer, row, col in cells]
+
+
+def _refuse(keywords: set[str]) -> None:
+    if keywords:
+        raise TypeError(f"got an unexpected keyword argument {min(keywords)!r}")
 
 
 def _restored(

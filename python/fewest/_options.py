@@ -25,7 +25,6 @@ class Reading(TypedDict, total=False):
 
     free: Values
     prices: Mapping[Any, float] | str | None
-    gis: bool
 
 
 class Body(TypedDict, total=False):
@@ -40,6 +39,8 @@ class Body(TypedDict, total=False):
 class GridOptions(Reading, Body, total=False):
     """Those of `Grid`."""
 
+    gis: bool
+
 
 class StepOptions(GridOptions, total=False):
     """Those of `field` and the routes."""
@@ -53,7 +54,7 @@ class StepOptions(GridOptions, total=False):
     snap: Length
 
 
-class DriveOptions(GridOptions, total=False):
+class DriveOptions(Reading, Body, total=False):
     """Those of the drives."""
 
     costs: bool | None

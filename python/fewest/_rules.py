@@ -88,9 +88,9 @@ class Rules:
 
     A state is a dict that names any of the variables, or the value of the only one.
 
-    Every search takes the limits `max_cost`, `max_states`, `time` (seconds, or ``"10m"``) and
-    `memory` (bytes, or ``"4G"``; by default most of what is free), and raises `Stopped` at one. It
-    uses all cores, or `threads`. A move that fails in a reachable state raises ``ValueError``.
+    Searches take the limits `max_cost`, `max_states`, `time` (seconds, or ``"10m"``) and
+    `memory` (bytes, or ``"4G"``; by default most of what is free), and raise `Stopped` at one. They
+    use all cores, or `threads`. A move that fails in a reachable state raises ``ValueError``.
     """
 
     def __init__(
@@ -217,7 +217,7 @@ class Rules:
         start: Any = None,
         to: Any = None,
         *,
-        most: int | None = None,
+        limit: int | None = None,
         after: str | Iterable[str] | None = None,
         estimate: Estimate = "auto",
         work_dir: Path | None = None,
@@ -227,12 +227,12 @@ class Rules:
         memory: int | str | None = None,
         threads: int | None = None,
     ) -> list[Solution]:
-        """Every plan that `solve` counts, in order; or the first `most` of them."""
-        if most is not None and most < 1:
-            raise ValueError(f"most is {most!r}, and must be 1 or more")
+        """Every plan that `solve` counts, in order; or the first `limit` of them."""
+        if limit is not None and limit < 1:
+            raise ValueError(f"limit is {limit!r}, and must be 1 or more")
         options = _options(False, None, after, estimate, work_dir)
         limits = (max_cost, max_states, time, memory)
-        plans = self._rules.plans((start, to), options, most, limits, threads)
+        plans = self._rules.plans((start, to), options, limit, limits, threads)
         return [_solution(*plan) for plan in plans]
 
     def explore(

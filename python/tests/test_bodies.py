@@ -70,7 +70,7 @@ def test_a_body_needs_room_and_an_end_snaps_to_a_free_cell():
 def test_a_source_that_snaps_to_nothing_keeps_the_others_numbers():
     with pytest.warns(UserWarning, match="no free cell"):
         field = fewest.field([".###."], [(0, 2), (0, 0), (0, 4)], snap=1)
-    assert (field.nearest.tolist(), field.sources) == ([[1, -1, -1, -1, 2]], [(), (0, 0), (0, 4)])
+    assert (field.nearest.tolist(), field.sources) == ([[1, -1, -1, -1, 2]], [None, (0, 0), (0, 4)])
 
 
 def test_results_keep_what_their_files_and_lists_held(tmp_path):
@@ -160,3 +160,29 @@ def test_the_robot_s_waypoints_are_clear_of_the_shelves(tmp_path):
         ahead = (walls - (x, y)) @ (math.cos(yaw), math.sin(yaw))
         aside = (walls - (x, y)) @ (-math.sin(yaw), math.cos(yaw))
         assert not ((abs(ahead) <= 0.5) & (abs(aside) <= 0.25)).any()
+
+
+def test_a_drive_pays_the_inflation_of_its_grid():
+    hall = np.ones((9, 15))
+    hall[0] = hall[-1] = 0
+    ends = (1, 0, "E"), (1, 14)
+    asked = fewest.drive(hall, *ends, inflate=3)
+    assert asked.cost > 14
+    assert fewest.drive(fewest.Grid(hall, inflate=3), *ends).cost == asked.cost
+
+
+def test_an_option_that_would_do_nothing_is_refused():
+    with pytest.raises(TypeError, match="unknown"):
+        fewest.Grid([[1]], unknown="free")
+    with pytest.raises(TypeError, match="spacing"):
+        fewest.Grid([[1]]).like([[1]], spacing=5)
+    with pytest.raises(ValueError, match="5m"):
+        fewest.Grid([[1]], spacing="5mm")
+
+
+def test_a_triple_on_a_thin_file_says_how_it_was_read(tmp_path):
+    np.save(tmp_path / "thin.npy", np.ones((1, 4, 5)))
+    thin = fewest.Grid.load(tmp_path / "thin.npy")
+    with pytest.warns(UserWarning, match="head start"):
+        assert fewest.field(thin, (0, 1, 2))[0, 1] == 2
+    assert fewest.field(thin, (0, 1, 2), moves=6)[0, 1, 2] == 0

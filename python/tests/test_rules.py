@@ -109,7 +109,7 @@ def test_estimates(tmp_path):
         written, plans = gaps.solve(stack, count=True), gaps.plans(stack)
     assert (written, written.assumes, plain.assumes) == (plain, "estimate", None)
     assert (len(plans), plans[0].plan) == (plain.ways, plain.plan)
-    assert gaps.plans(stack, most=1, estimate="derived", work_dir=tmp_path) == plans[:1]
+    assert gaps.plans(stack, limit=1, estimate="derived", work_dir=tmp_path) == plans[:1]
     assert len(list(tmp_path.iterdir())) == 1
     assert gaps.solve(stack, after=plain.plan[:2], estimate="none").plan == plain.plan[2:]
     assert gaps.explore(verify=True).states == 5040

@@ -64,7 +64,8 @@ const JOBS: [(&str, &[&str]); 4] = [
 
 /// clap has no headings for subcommands, so they are listed in the template.
 fn command() -> clap::Command {
-    let command = Arguments::command();
+    let command = Arguments::command()
+        .mut_subcommand("table", |table| table.mut_arg("max_cost", |arg| arg.hide(true)));
     let (header, literal) = (command.get_styles().get_header(), command.get_styles().get_literal());
     let mut template = "{before-help}{about}\n\n{usage-heading} {usage}\n".to_owned();
     for (job, names) in JOBS {
@@ -81,7 +82,8 @@ fn command() -> clap::Command {
 /// Runs a command line, of which the first word is the program, and returns the exit status.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let mut words: Vec<OsString> = words.into_iter().collect();
-    let is_check = words.get(1).is_some_and(|word| word == "check");
+    let is_command = |word: &&OsString| JOBS.iter().flat_map(|job| job.1).any(|name| *word == name);
+    let is_check = words.iter().skip(1).find(is_command).is_some_and(|word| word == "check");
     // testlib writes this long option with one dash.
     if let Some(word) =
         words.iter_mut().find(|word| is_check && word.eq_ignore_ascii_case("-appes"))
@@ -132,7 +134,8 @@ mod tests {
     fn the_help_lists_every_command_under_a_job() {
         let help = command().render_help().to_string();
         for subcommand in command().get_subcommands() {
-            let line = format!("\n  {:13}{}", subcommand.get_name(), subcommand.get_about().unwrap());
+            let line =
+                format!("\n  {:13}{}", subcommand.get_name(), subcommand.get_about().unwrap());
             assert!(help.contains(&line), "{help}");
         }
     }

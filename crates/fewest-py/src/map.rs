@@ -351,6 +351,7 @@ impl Map {
         work: impl FnOnce(Way) -> Result<T>,
     ) -> Result<T> {
         let gait = headings.as_ref().map(|_| options::gait(&keywords)).transpose()?;
+        let gait = gait.map(|gait| self.loaded.with_own_body(&gait));
         let steps = gait
             .as_ref()
             .map_or_else(|| options::steps(&keywords), |gait| Ok(gait.terrain_steps()))?;

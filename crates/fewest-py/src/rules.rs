@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use fewest::Outcome;
-use fewest::rules::{Answer, Exploration, Problem, Size, Solution, State, Value};
+use fewest::rules::{Answer, Exploration, InputSize, Problem, Solution, State, Value};
 use fewest_formats::output::Output;
 use fewest_formats::picture::Bars;
 use fewest_formats::request::{
@@ -94,7 +94,7 @@ impl Rules {
         is_largest: bool,
         limits: [Any; 4],
     ) -> Result<String> {
-        let size = if is_largest { Size::Max } else { Size::Small };
+        let size = if is_largest { InputSize::Max } else { InputSize::Small };
         self.ask(py, limits, None, |problem| problem.generate(seed, size))
     }
 

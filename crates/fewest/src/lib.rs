@@ -10,7 +10,8 @@ mod search;
 mod simd;
 
 pub use base::error::Error;
-pub use base::limits::{Limits, StopReason, Watch};
+pub use base::limits::{Limits, StopReason};
 pub use base::outcome::{Outcome, Plan, Stopped};
+pub use base::watch::Watch;
 pub use search::{Cost, MoveTable, Reversible, Search, Space, Successors, cheapest, shortest};
 pub use simd::Simd;

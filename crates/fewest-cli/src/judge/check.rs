@@ -77,7 +77,9 @@ impl Arguments {
             files.reads(path)?;
         }
         let input = console.open(&self.input)?;
-        if let Some(problem) = tuned::Problem::named(&self.problem) {
+        if let Some(problem) =
+            tuned::Problem::named(&self.problem).filter(|_| self.settings.set.is_empty())
+        {
             let expected = Expected::new(problem, input, console)?;
             return self.compare(console, |output| Ok(expected.check(output)));
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use fewest::rules::Size;
+use fewest::rules::InputSize;
 use fewest_formats::amounts;
 use fewest_formats::request::{Bounds, on_threads};
 use serde_json::json;
@@ -32,7 +32,7 @@ impl Arguments {
     pub fn run(self, console: &Console) -> Result<Status> {
         let (problem, _) =
             self.settings.load(&self.problem, Bounds::default(), &mut Files::default(), console)?;
-        let size = if self.size == "max" { Size::Max } else { Size::Small };
+        let size = if self.size == "max" { InputSize::Max } else { InputSize::Small };
         let input = on_threads(console, || problem.generate(self.seed, size))??;
         console.answer(
             "rules",

@@ -246,7 +246,7 @@ impl Finding {
         let yours = &run.output[..run.output.floor_char_boundary(4096 + 2 * trial.output.len())];
         json!({
             "status": "found", "verdict": verdict, "tried": tried, "input": trial.input, "yours": yours,
-            "right": trial.output, "plan": plan, "ended": self.ending(), "stderr": run.errors,
+            "right": trial.output, "explanation": plan, "exit": self.ending(), "stderr": run.errors,
         })
     }
 

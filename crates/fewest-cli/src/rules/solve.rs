@@ -118,14 +118,14 @@ impl Arguments {
         let mut algorithm = None;
         console.stream(|stream| {
             loaded.solve(request, console, |answer| {
-                if algorithm.is_none() || answer.guide.is_some() {
+                if algorithm.is_none() || answer.guide().is_some() {
                     algorithm = Some(engine(&answer));
                 }
                 if let Outcome::Stopped(_) = answer.outcome {
                     status = Status::Stopped;
                 }
                 self.print_line(stream, &answer, request, console)?;
-                if answer.guide.is_some() { stream.flush() } else { Ok(()) }
+                if answer.guide().is_some() { stream.flush() } else { Ok(()) }
             })
         })?;
         console.tell_stats(algorithm.as_deref().unwrap_or("none"));
@@ -253,7 +253,7 @@ impl Arguments {
     ) -> io::Result<()> {
         object.field("status", "found")?;
         object.field("cost", solution.cost())?;
-        object.list("plan", solution.each_move())?;
+        object.list("plan", solution.move_names())?;
         object.field("start", solution.states().next().as_ref().map(to_json))?;
         object.field("end", solution.states().next_back().as_ref().map(to_json))?;
         if let Some(ways) = solution.ways() {
@@ -279,12 +279,12 @@ fn status(answer: &Answer) -> Status {
 
 /// The search, with the tables that guided it.
 fn engine(answer: &Answer) -> String {
-    let tables = answer.guide.iter().flat_map(|guide| &guide.tables);
+    let tables = answer.guide().into_iter().flat_map(|guide| &guide.tables);
     tables.fold(answer.engine.clone(), |all, table| format!("{all}; {table}"))
 }
 
 fn labels(solution: &Solution) -> impl Iterator<Item = String> {
-    std::iter::once("start".into()).chain(solution.each_move())
+    std::iter::once("start".into()).chain(solution.move_names())
 }
 
 /// Each move with the state after it, and that state's drawing if there is one.

@@ -1,5 +1,7 @@
 //! Where rules come from: a file or a built-in problem, with its parameters.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
@@ -31,7 +33,7 @@ pub struct Settings {
 
 /// The name and the text of the rules in a file, or else of a built-in problem.
 pub fn text(path: &Path, files: &mut Files, console: &Console) -> Result<(String, String)> {
-    if !path.is_file() {
+    if !path.is_file() || is_program(path) {
         let name = path.to_string_lossy();
         if let Some((number, text)) = built_in::find(&name) {
             return Ok((format!("{number}.few"), text.into()));
@@ -46,6 +48,15 @@ pub fn text(path: &Path, files: &mut Files, console: &Console) -> Result<(String
     files.reads(path)?;
     let input = console.open(path)?;
     Ok((input.name().into(), rules::text(input)?))
+}
+
+/// A solution is often named after its problem, and must not hide that.
+fn is_program(path: &Path) -> bool {
+    const STARTS: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"#!/"];
+    let mut head = [0; 4];
+    path.to_str().and_then(built_in::find).is_some()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+        && STARTS.iter().any(|start| head.starts_with(start))
 }
 
 impl Settings {

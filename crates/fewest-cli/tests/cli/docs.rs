@@ -60,13 +60,23 @@ fn every_command_prints_what_the_manual_shows() {
     assert!(commands.iter().sum::<usize>() > 30);
 }
 
+/// Whether `line` is the heading that has this anchor.
+fn names(line: &str, anchor: &str) -> bool {
+    let title = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    line.starts_with('#') && title.replace(|c: char| c != '-' && !c.is_alphanumeric(), "") == anchor
+}
+
 #[test]
-fn every_link_leads_to_a_file() {
+fn every_link_leads_to_a_file_and_its_heading() {
     for page in pages() {
         for link in fs::read_to_string(&page).unwrap().split("](").skip(1) {
-            let target = link.split([')', '#']).next().unwrap();
-            let exists = target.contains("://") || page.parent().unwrap().join(target).exists();
-            assert!(exists, "{} links to {target}", page.display());
+            let link = link.split(')').next().unwrap();
+            let (target, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if target.is_empty() { page.clone() } else { page.with_file_name(target) };
+            let has_anchor =
+                || fs::read_to_string(&target).unwrap().lines().any(|it| names(it, anchor));
+            let exists = target.exists() && (anchor.is_empty() || has_anchor());
+            assert!(exists || link.contains("://"), "{} links to {link}", page.display());
         }
     }
 }

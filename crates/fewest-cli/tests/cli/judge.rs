@@ -123,3 +123,28 @@ fn the_rules_of_the_tuned_problems_print_the_same_bytes() {
         }
     }
 }
+
+#[test]
+fn a_solution_that_is_named_after_its_problem_does_not_hide_it() {
+    let scratch = Scratch::new();
+    scratch.write("in", "5 17\n");
+    for program in ["#!/bin/sh\necho 0\n", "\x7fELF\0"] {
+        scratch.write("1697", program);
+        assert_eq!(scratch.out("judge 1697 in"), "4\n");
+    }
+    scratch.write(
+        "1697",
+        "input a: 0..99, b: 0..99; state x: 0..99 = a; move up { x += 1 }; goal x == b",
+    );
+    assert_eq!(scratch.out("judge 1697 in"), "12\n");
+}
+
+#[test]
+fn a_checker_that_is_misused_fails_and_blames_no_one() {
+    let scratch = Scratch::new();
+    scratch.write("in", "1 1 2\n");
+    scratch.write("out", "D\n");
+    scratch.run("check dslr in out").with_status(0);
+    scratch.run("--json check dslr in").with_status(3);
+    scratch.run("check dslr in out --set bogus=1").with_status(3).telling(&["bogus"]);
+}

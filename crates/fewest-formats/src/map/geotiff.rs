@@ -6,7 +6,7 @@ use fewest::grid::Grid;
 use tiff_reader::{Ifd, OpenOptions, TiffError, TiffFile};
 
 use super::geo_keys::{self, NO_DATA};
-use super::npy::Samples;
+use super::samples::Samples;
 use super::values::Values;
 use super::{Format, Map, Options, volume};
 use crate::text::Number;

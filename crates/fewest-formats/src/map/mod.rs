@@ -1,5 +1,6 @@
 //! Maps from files. The content decides the format.
 
+mod array;
 mod ascii_grid;
 pub(crate) mod characters;
 mod format;
@@ -15,6 +16,7 @@ mod numbers;
 mod printed;
 mod raster;
 mod ros;
+mod samples;
 mod values;
 pub mod volume;
 mod walls;
@@ -23,11 +25,11 @@ pub(crate) mod world;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use array::Array;
 use fewest::grid::{Cell, Grid, HexLayout, Wrap};
 pub use format::Format;
 pub use legend::PriceList;
 pub use raster::Raster;
-pub use values::Array;
 use walls::Walls;
 pub use world::{Crs, World};
 
@@ -60,6 +62,19 @@ pub struct Options {
 }
 
 impl Options {
+    /// What to leave out where a map has no values, if an option gives them a meaning.
+    fn advice_against_values(&self) -> Option<Note> {
+        let given = [
+            (self.gis, Setting::Gis),
+            (self.costs, Setting::Costs),
+            (self.has_prices(), Setting::Price),
+            (self.wall.is_some(), Setting::Wall),
+            (self.free.is_some(), Setting::Free),
+        ];
+        let advice = given.into_iter().find(|it| it.0).map(|it| message!["leave out ", it.1]);
+        advice.or_else(|| self.is_raw.then(|| message!["give a raster of numbers"]))
+    }
+
     fn values_are_prices(&self) -> bool {
         self.costs || self.gis
     }
@@ -110,7 +125,7 @@ pub struct Map {
     /// The cells.
     pub grid: Grid,
     /// The cells before a radius or a body's size thickened the walls.
-    pub before_radius: Option<Grid>,
+    pub before_body: Option<Grid>,
     /// What the file turned out to be.
     pub format: Format,
     /// The cells marked `S`.
@@ -145,7 +160,7 @@ impl Map {
     pub fn new(grid: Grid, format: Format) -> Self {
         Self {
             grid,
-            before_radius: None,
+            before_body: None,
             format,
             starts: Vec::new(),
             goals: Vec::new(),
@@ -165,7 +180,7 @@ impl Map {
 
     /// The cells with no more walls than their file gave them.
     pub fn as_read(&self) -> &Grid {
-        self.before_radius.as_ref().unwrap_or(&self.grid)
+        self.before_body.as_ref().unwrap_or(&self.grid)
     }
 
     /// What a cost is counted in, for a legend.

@@ -9,7 +9,7 @@ use yaml_rust2::parser::{Event, Parser};
 use super::grey::Image;
 use super::walls::{Cause, Walls};
 use super::{Format, Map, Options, World};
-use crate::{Error, Input, Result, Setting, fallible, message, printable, quote};
+use crate::{Error, Input, Result, fallible, message, printable, quote};
 
 /// A longer text is not taken for YAML unless the user says so.
 const MAX_BYTES: usize = 1 << 20;
@@ -34,10 +34,9 @@ enum Occupancy {
 }
 
 pub(super) fn read(text: &str, path: Option<&Path>, options: &Options) -> Result<Map> {
-    if options.has_prices() || options.wall.is_some() || options.free.is_some() || options.is_raw {
-        let both = message![Setting::Costs, " and ", Setting::Wall];
+    if let Some(advice) = options.advice_against_values() {
         return Err(Error::new("a ROS map's thresholds decide its walls, and it has no prices")
-            .help(message!["leave out ", both, ", or read the image by itself"]));
+            .help(message![advice, ", or read the image by itself"]));
     }
     let keys = Keys::parse(text)?;
     let resolution = keys.number("resolution")?;

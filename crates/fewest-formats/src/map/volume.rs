@@ -4,7 +4,7 @@ use fewest::grid::{Distance, Grid, MAX_CELLS};
 
 use super::{Format, Map, Options};
 use crate::text::{Line, Separator, lines, whole};
-use crate::{Error, Result, Setting, fallible, message};
+use crate::{Error, Result, fallible};
 
 /// The cells of a volume of this shape. Readers ask before they take any memory.
 pub fn check_size(shape: [usize; 3]) -> Result<usize> {
@@ -36,10 +36,8 @@ pub(super) fn shape_of_voxels(text: &str) -> Result<[usize; 3]> {
 
 /// `voxel X Y Z`, and then an `x y z` line for each blocked cell.
 pub(super) fn read_voxels(text: &str, options: &Options) -> Result<Map> {
-    if options.has_prices() || options.wall.is_some() || options.free.is_some() || options.is_raw {
-        let both = message![Setting::Costs, " and ", Setting::Wall];
-        return Err(Error::new("a .3dmap lists its walls, and has no values")
-            .help(message!["leave out ", both]));
+    if let Some(advice) = options.advice_against_values() {
+        return Err(Error::new("a .3dmap lists its walls, and has no values").help(advice));
     }
     let shape @ [layers, rows, cols] = shape_of_voxels(text)?;
     let mut free = fallible::with_capacity(layers * rows * cols)?;
@@ -96,6 +94,6 @@ impl Map {
             grid.with_prices(&fallible::collect(prices().map(whole))?)?
         };
         let grid = grid.in_layers(layers)?;
-        Ok(Some(Self { grid, before_radius: None, thin_shape: None, ..self.clone() }))
+        Ok(Some(Self { grid, before_body: None, thin_shape: None, ..self.clone() }))
     }
 }

@@ -5,10 +5,11 @@ use std::sync::{Arc, PoisonError};
 use fewest::grid::{Distances, Stance, Trip, Vehicle};
 
 use super::gait::Gait;
-use super::map::{Journey, LoadedMap, Places, Queries};
+use super::map::{Journey, LoadedMap};
+use super::places::{Places, Queries};
 use super::run::{Context, Report, Visit, in_pieces, on_map};
 use super::terrain::Terrain;
-use crate::{Error, Result, Setting, message};
+use crate::{Error, Result, Setting};
 
 /// A plan from any start to any goal.
 pub struct DriveRequest {
@@ -30,12 +31,7 @@ impl LoadedMap {
         let (terrain, vehicle) = self.vehicle(&request.gait, context)?;
         let goals = terrain.ends(&request.to, Setting::To, context)?.all;
         let starts = terrain.ends(&request.from, Setting::From, context)?.all;
-        let is_diagonal =
-            |stance: &Stance| stance.heading.is_some_and(|it| it.offset().0 * it.offset().1 != 0);
-        if request.gait.headings() == 4 && starts.iter().chain(&goals).any(is_diagonal) {
-            return Err(Error::new("a diagonal heading needs eight headings")
-                .help(message!["say ", Setting::Headings.with(8)]));
-        }
+        request.gait.check_headings(starts.iter().chain(&goals))?;
         let best = match terrain.map.geometry.snaps && (starts.is_empty() || goals.is_empty()) {
             true => None,
             false => on_map(context, &terrain.map.grid, || vehicle.nearest(&starts, &goals))??,
@@ -63,6 +59,7 @@ impl LoadedMap {
             }
         };
         terrain.snap_pairs(&mut pairs, context)?;
+        gait.check_headings(pairs.iter().flatten().flat_map(|(from, to)| [from, to]))?;
         in_pieces(&pairs, context, |pairs| vehicle.drives(pairs), visit)?;
         Ok(Report::new((), vehicle.engine()))
     }
@@ -76,8 +73,16 @@ impl LoadedMap {
     ) -> Result<Report<Distances>> {
         let (terrain, vehicle) = self.vehicle(gait, context)?;
         let goals = terrain.ends(to, Setting::To, context)?.all;
+        gait.check_headings(&goals)?;
         let costs = on_map(context, &terrain.map.grid, || vehicle.cost_to_go(&goals))??;
         Ok(Report::new(costs, vehicle.engine()))
+    }
+
+    /// What `gait` leaves unsaid of its body is the map's.
+    pub fn with_own_body(&self, gait: &Gait) -> Gait {
+        let mut gait = gait.clone();
+        gait.steps.body = gait.steps.body.or(self.body());
+        gait
     }
 
     /// The last vehicle is kept, since it knows where its footprint fits.
@@ -86,6 +91,7 @@ impl LoadedMap {
             return Err(Error::new("a robot drives on a flat map, and this is a volume")
                 .help("save one layer of it"));
         }
+        let gait = &self.with_own_body(gait);
         let terrain = self.terrain(&gait.terrain_steps(), context)?;
         let mut last = terrain.last_vehicle.lock().unwrap_or_else(PoisonError::into_inner);
         let vehicle = match &*last {

@@ -2,7 +2,8 @@
 
 use fewest::grid::{Distance, Field, FieldBuilder, Source};
 
-use super::map::{Ends, LoadedMap, Places};
+use super::map::LoadedMap;
+use super::places::{Ends, Places};
 use super::run::{Context, Report, on_map};
 use super::steps::{Layer, Steps};
 use super::survey::{Naming, Survey};

@@ -2,13 +2,13 @@
 
 use std::str::FromStr;
 
-use fewest::grid::{Distance, Robot, Vehicle};
+use fewest::grid::{Distance, Robot, Stance, Vehicle};
 
 use super::steps::Steps;
 use crate::map::Map;
 use crate::place::Length;
 use crate::text::{Number, whole};
-use crate::{Error, Result, Setting, quote};
+use crate::{Error, Result, Setting, message, quote};
 
 /// A robot and its commands. What is left out keeps the default of [`Robot`] or [`Vehicle`].
 #[derive(Clone, Default, PartialEq)]
@@ -79,6 +79,18 @@ impl Gait {
     /// The number of headings.
     pub fn headings(&self) -> usize {
         self.headings.unwrap_or(4)
+    }
+
+    pub(super) fn check_headings<'a>(
+        &self,
+        ends: impl IntoIterator<Item = &'a Stance>,
+    ) -> Result<()> {
+        let mut offsets = ends.into_iter().filter_map(|end| Some(end.heading?.offset()));
+        if self.headings() == 4 && offsets.any(|(down, right)| down * right != 0) {
+            return Err(Error::new("a diagonal heading needs eight headings")
+                .help(message!["say ", Setting::Headings.with(8)]));
+        }
+        Ok(())
     }
 
     /// The steps by which its map is prepared.

@@ -1,11 +1,12 @@
 //! Every question that the command line or Python can ask. A front end fills a request, gives it
-//! a [`Context`], and shows the [`Report`]. Defaults and other policies are here, and only here.
+//! a [`Context`], and shows the [`Report`]. Defaults and other policies are here.
 
 mod drawing;
 mod drive;
 mod field;
 mod gait;
 mod map;
+mod places;
 mod route;
 #[cfg(feature = "rules")]
 mod rules;
@@ -20,7 +21,8 @@ pub use drawing::{Drawing, save};
 pub use drive::DriveRequest;
 pub use field::FieldRequest;
 pub use gait::{Footprint, Gait, stride};
-pub use map::{End, Journey, LoadedMap, Place, Places, Queries};
+pub use map::{Journey, LoadedMap};
+pub use places::{End, Place, Places, Queries};
 pub use route::{RouteBatch, RouteRequest};
 #[cfg(feature = "rules")]
 pub use rules::{

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use fewest::grid::{Cell, Distance, Moves, Route, Router};
 
-use super::map::{Journey, LoadedMap, Places, Queries};
+use super::map::{Journey, LoadedMap};
+use super::places::{Places, Queries};
 use super::run::{Context, Report, Visit, in_pieces, on_map};
 use super::steps::{MoveChoice, Steps};
 use super::terrain::Terrain;

@@ -79,7 +79,7 @@ impl SolveRequest {
 
 /// Whether `answer` holds only if the file's estimate is never too high.
 pub fn assumes_estimate(answer: &Answer) -> bool {
-    answer.guide.as_ref().is_some_and(|guide| guide.is_written)
+    answer.guide().is_some_and(|guide| guide.is_written)
 }
 
 /// What the answers of a run give cause to say, each thing once.
@@ -103,7 +103,7 @@ impl Remarks {
             }
         }
         if let Outcome::Stopped(stop) = &answer.outcome {
-            self.stop.get_or_insert((stop.reason, answer.guide.is_some()));
+            self.stop.get_or_insert((stop.reason, answer.guide().is_some()));
         }
     }
 

@@ -94,7 +94,9 @@ impl FromStr for Spacing {
         if text == "file" {
             return Ok(Self::OfFile);
         }
-        let side = |word: &str| Ok(Number::amount(word.trim().trim_end_matches('m'))?.to_f64());
+        let side = |word: &str| {
+            Ok(Number::amount(word.trim().strip_suffix('m').unwrap_or(word.trim()))?.to_f64())
+        };
         let sides = text.split(',').map(side).collect::<Result<_>>();
         sides.map(Self::Sides).map_err(|error| error.help("write one size, or DY,DX, or `file`"))
     }

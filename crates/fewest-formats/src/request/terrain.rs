@@ -1,6 +1,7 @@
 //! A map as one choice of steps meets it: its cells after a radius, a size and an inflation, and
 //! the lattice to search them by.
 
+use std::sync::Arc;
 use std::sync::Mutex;
 
 use fewest::grid::{Cell, Climb, Grid, Inflation, Lattice, Neighbourhood, Robot, Router, Vehicle};
@@ -70,7 +71,7 @@ impl Terrain {
             || has_slopes
             || drops_prices
         {
-            map.grid = map.before_radius.take().unwrap_or(map.grid);
+            map.grid = map.before_body.take().unwrap_or(map.grid);
             if drops_prices {
                 map.grid = at_one_price(&map.grid, 1)?;
                 map.has_prices = false;
@@ -140,8 +141,13 @@ fn climb(map: &mut Map, steps: &Steps, context: &impl Context) -> Result<Option<
     if !map.has_prices {
         map.grid = at_one_price(&map.grid, 0)?;
     }
-    let climb = Climb::new(heights);
-    Ok(Some(steps.walk.into_iter().fold(climb, |climb, [a, b, c, s]| climb.factors(a, b, c, s))))
+    let climb = Climb::new(Arc::unwrap_or_clone(heights));
+    Ok(Some(
+        steps
+            .walk
+            .into_iter()
+            .fold(climb, |climb, [a, b, c, s]| climb.flat(a).uphill(b).downhill(c).steep_slope(s)),
+    ))
 }
 
 /// The lattice on which `length` is measured, and its size there.
@@ -196,7 +202,7 @@ pub(super) fn fit(map: &mut Map, body: Body) -> Result<Vec<Note>> {
     }
     map.geometry.body = body.size.filter(|&size| size > 1);
     map.geometry.is_inflated = body.inflate.is_some();
-    map.before_radius = (body != Body::default()).then_some(read);
+    map.before_body = (body != Body::default()).then_some(read);
     Ok(notes)
 }
 
@@ -223,6 +229,6 @@ fn inflate(map: &mut Map, read: &Grid, reach: Length, body: Body) -> Result<()> 
     let (lattice, _) = measure(map, Length::Cells(0i64.into()), Setting::Inflate)?;
     let lattice = sides.as_deref().into_iter().fold(lattice, Lattice::spacing);
     let occupied = if map.has_unknown_cells() { map.occupied(read)? } else { read.clone() };
-    map.grid = map.grid.with_inflation(&occupied, &lattice, inflation)?;
+    map.grid = map.grid.with_inflation_prices(&occupied, &lattice, inflation)?;
     Ok(())
 }

@@ -1,9 +1,14 @@
 //! Ways to end a search early.
 
 use std::fmt;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+#[cfg(feature = "rules")]
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
 use std::time::{Duration, Instant};
+
+use super::watch::Watch;
 
 /// Why a search ended without an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,83 +66,6 @@ impl fmt::Display for StopReason {
             Self::Disk => "the disk is full",
             Self::Peer => "another process was lost",
         })
-    }
-}
-
-/// A handle by which another thread follows or interrupts work. Clones share their state.
-#[derive(Clone, Debug, Default)]
-pub struct Watch(Arc<WatchState>);
-
-#[derive(Debug, Default)]
-struct WatchState {
-    interrupted: AtomicBool,
-    done: AtomicU64,
-    stage: Mutex<String>,
-}
-
-impl Watch {
-    /// A watch that has seen no work.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Asks the work to stop soon. It stays interrupted from then on.
-    pub fn interrupt(&self) {
-        self.0.interrupted.store(true, Relaxed);
-    }
-
-    /// Whether it has been interrupted.
-    pub fn is_interrupted(&self) -> bool {
-        self.0.interrupted.load(Relaxed)
-    }
-
-    /// About how many states, cells or poses have been visited.
-    pub fn done(&self) -> u64 {
-        self.0.done.load(Relaxed)
-    }
-
-    /// What the work is at, for people to read: the table being built, or the bound reached. Most
-    /// work leaves it empty.
-    pub fn stage(&self) -> String {
-        self.0.stage.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    pub(crate) fn advance(&self, done: u64) -> Result<(), StopReason> {
-        self.0.done.fetch_add(done, Relaxed);
-        if self.is_interrupted() { Err(StopReason::Interrupted) } else { Ok(()) }
-    }
-}
-
-/// Reports to an optional [`Watch`] rarely enough for an inner loop.
-pub(crate) struct Progress<'a> {
-    watch: Option<&'a Watch>,
-    unreported: usize,
-}
-
-impl<'a> Progress<'a> {
-    pub(crate) fn new(watch: Option<&'a Watch>) -> Self {
-        Self { watch, unreported: 0 }
-    }
-
-    #[inline]
-    pub(crate) fn add(&mut self, done: usize) -> Result<(), StopReason> {
-        self.unreported += done;
-        if self.unreported < 1 << 16 {
-            return Ok(());
-        }
-        let done = std::mem::take(&mut self.unreported) as u64;
-        match self.watch {
-            Some(watch) => watch.advance(done),
-            None => Ok(()),
-        }
-    }
-}
-
-impl Drop for Progress<'_> {
-    fn drop(&mut self) {
-        if let Some(watch) = self.watch {
-            watch.0.done.fetch_add(self.unreported as u64, Relaxed);
-        }
     }
 }
 
@@ -274,7 +202,7 @@ impl Budget {
     #[cfg(feature = "rules")]
     pub(crate) fn announce(&self, stage: impl FnOnce() -> String) {
         if let Some(watch) = &self.watch {
-            *watch.0.stage.lock().unwrap_or_else(PoisonError::into_inner) = stage();
+            watch.set_stage(stage());
         }
     }
 

@@ -5,6 +5,7 @@ pub(crate) mod cell;
 pub(crate) mod diagnostic;
 pub(crate) mod error;
 pub(crate) mod limits;
+pub(crate) mod members;
 pub(crate) mod memory;
 pub(crate) mod outcome;
 pub(crate) mod pool;
@@ -13,3 +14,4 @@ pub(crate) mod spare;
 pub(crate) mod stored;
 #[cfg(feature = "rules")]
 mod system;
+pub(crate) mod watch;

@@ -2,8 +2,8 @@
 //!
 //! It settles a bucket at a time. For *m* moves and *b* buckets it takes O(*m* log *b*) time.
 
-use super::bucket_queue::{BucketQueue, after};
 use super::expansion::Round;
+use super::open_list::{OpenList, after};
 use super::registry::StateRegistry;
 use super::{Expansion, Key, Task};
 use crate::base::memory::filled;
@@ -12,7 +12,7 @@ use crate::{Error, StopReason};
 pub(super) struct Dijkstra<'a> {
     task: Task<'a>,
     pub(super) states: StateRegistry,
-    pub(super) queue: BucketQueue,
+    pub(super) queue: OpenList,
     round: Round<'a>,
     /// Moves past the cost limit are left out, and their states not stored.
     pub(super) keeps_within_limit: bool,
@@ -22,7 +22,7 @@ impl<'a> Dijkstra<'a> {
     pub(super) fn new(task: Task<'a>) -> Result<Self, StopReason> {
         let states = StateRegistry::of(task.moves.words(), task.starts, task.budget)?;
         let starts = (0..states.len() as u32).collect();
-        let queue = BucketQueue::new(filled(states.len(), (0, 0))?, starts);
+        let queue = OpenList::new(filled(states.len(), (0, 0))?, starts);
         Ok(Self { task, states, queue, round: Round::new(task.moves), keeps_within_limit: false })
     }
 

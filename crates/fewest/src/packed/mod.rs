@@ -6,18 +6,18 @@
 //! The plain twin of every search is `tests/rules/random/plain.rs`.
 
 mod bfs;
-mod bucket_queue;
 mod dijkstra;
 mod enumerate;
 mod expansion;
 pub(crate) mod explore;
 pub(crate) mod heuristic;
+mod open_list;
 pub(crate) mod rank;
 mod registry;
 pub(crate) mod solve;
 
-pub(crate) use bucket_queue::Key;
 pub(crate) use expansion::Expansion;
+pub(crate) use open_list::Key;
 
 use crate::base::limits::Budget;
 use crate::{Error, StopReason};
@@ -97,7 +97,7 @@ impl Task<'_> {
         if cost > self.max_cost {
             return Err(StopReason::MaxCost);
         }
-        if cost >= bucket_queue::TOO_FAR {
+        if cost >= open_list::TOO_FAR {
             return Err(StopReason::Overflow);
         }
         Ok(())

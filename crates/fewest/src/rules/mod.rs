@@ -27,7 +27,7 @@ mod query;
 pub use crate::base::diagnostic::Diagnostic;
 pub use compile::{Engine, MAX_BYTES, Rules, RulesBuilder};
 pub use language::value::{State, Value};
-pub use problem::{Problem, Size};
+pub use problem::{InputSize, Problem};
 #[doc(hidden)]
 pub use query::Tuning;
 pub use query::{Answer, Estimate, Exploration, Explore, Guide, Solution, Solve, Table, Tabulate};

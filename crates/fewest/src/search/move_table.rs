@@ -1,7 +1,7 @@
 //! A small space, written out once and then asked many questions.
 
 use super::csr::{BidirectionalBfs, Csr};
-use super::multi_source::Ways;
+use super::multi_source::BatchWays;
 use super::require_unit;
 use super::seen::Seen;
 use crate::{Error, Limits, Plan, Simd, Space, Successors};
@@ -83,7 +83,7 @@ impl<S: Space<Move: Clone>> MoveTable<S> {
     ) -> Result<impl Iterator<Item = Option<Plan<S::State, S::Move>>>, Error> {
         let numbers = pairs.iter().map(|(start, goal)| self.numbers(start, goal));
         let numbers: Vec<_> = numbers.collect::<Result<_, _>>()?;
-        let ways = Ways::find(&self.graph, &numbers, Simd::active(), usize::MAX, |_| Ok(()))?;
+        let ways = BatchWays::find(&self.graph, &numbers, Simd::active(), usize::MAX, |_| Ok(()))?;
         let plan = move |(query, pair): (_, &(_, _))| Some(self.plan(&pair.0, ways.edges(query)?));
         Ok(pairs.iter().enumerate().map(plan))
     }

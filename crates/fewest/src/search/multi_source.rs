@@ -2,11 +2,13 @@
 //!
 //! Level `d` has a row for each state, with the goals that are at most `d` moves from it. A row is the
 //! OR of its successors' rows in the level before, so a level takes time linear in the edges, however
-//! many queries it serves. Plain twin: `BidirectionalBfs`, which also takes the queries that are left.
+//! many queries it serves. Once the levels hold a good part of the states, a short BFS from each other start
+//! finds them sooner than more levels would.
+//! Plain twin: `BidirectionalBfs`, which also takes the queries that are left.
 
 use super::csr::{BidirectionalBfs, Csr};
 use crate::StopReason;
-use crate::base::memory::reserved;
+use crate::base::memory::{filled, reserved};
 use crate::simd::{Kernel, Simd, Vector};
 
 const GOALS: usize = 256;
@@ -15,19 +17,21 @@ const MOST_BYTES: usize = 16 << 20;
 const SAMPLES: usize = 16;
 /// A level goes through this many edges while a search for one query tries one.
 const EDGES_A_TRIAL: usize = 3;
+/// The short searches start once one query in so many is answered.
+const SHORT_FROM: usize = 6;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 #[repr(align(32))]
 struct Row([u64; GOALS / 64]);
 
 /// The first shortest way for each query of a batch, as edges.
-pub(crate) struct Ways {
+pub(crate) struct BatchWays {
     edges: Vec<u32>,
     /// Where each query's edges start and end, if it has a way.
     spans: Vec<Option<[usize; 2]>>,
 }
 
-impl Ways {
+impl BatchWays {
     /// Each of `pairs` is a start and a goal. There is no way where one is `None`. Levels take no more
     /// than `spare_bytes`. `poll` is told of the bytes that the ways grow by, and may stop the search.
     pub(crate) fn find(
@@ -60,7 +64,14 @@ impl Ways {
         let worth_levels = a_level * ways.edges.len().div_ceil(SAMPLES);
         let most_levels = spare_bytes.min(MOST_BYTES) / (size_of::<Row>() * graph.states().max(1));
         let is_shallow = ways.edges.len() / SAMPLES < most_levels;
-        let mut levels = Levels { graph, rows: Vec::new(), most_levels, simd };
+        let mut levels = Levels {
+            graph,
+            rows: Vec::new(),
+            most_levels,
+            simd,
+            marks: Vec::new(),
+            tree: Vec::new(),
+        };
 
         queries.sort_unstable_by_key(|query| query.goal);
         let mut by_goal = queries.chunk_by(|one, other| one.goal == other.goal).peekable();
@@ -99,6 +110,9 @@ struct Levels<'a> {
     rows: Vec<Row>,
     most_levels: usize,
     simd: Simd,
+    /// The states in the tree of a short search, and each with its parent's place and the edge from it.
+    marks: Vec<bool>,
+    tree: Vec<(u32, u32, u32)>,
 }
 
 impl Levels<'_> {
@@ -107,12 +121,13 @@ impl Levels<'_> {
         &mut self,
         waiting: &mut Vec<Query>,
         few: usize,
-        ways: &mut Ways,
+        ways: &mut BatchWays,
     ) -> Result<(), StopReason> {
         let states = self.graph.states();
         if self.rows.is_empty() {
             self.rows = reserved(self.most_levels * states)?;
             self.rows.resize(states, Row::default());
+            self.marks = filled(states, false)?;
         }
         self.rows[..states].fill(Row::default());
         for &Query { goal, bit, .. } in waiting.iter() {
@@ -121,16 +136,21 @@ impl Levels<'_> {
         // The queries on their way, with the state that each has come to and where its next edge goes.
         let mut walkers: Vec<(Query, usize)> = Vec::new();
         let mut counts = Vec::new();
+        let mut short_below = waiting.len() - waiting.len() / SHORT_FROM;
         for depth in 0.. {
+            // The short searches together take no longer than a few levels.
+            let is_time = waiting.len() < short_below;
+            let reach = if is_time { self.graph.size() / (4 * waiting.len() + 1) } else { 0 };
+            short_below *= usize::from(!is_time);
             waiting.retain(|&query| {
-                let is_near = self.has(depth, query.start, query.bit);
-                if is_near {
-                    let first = ways.edges.len();
-                    ways.edges.resize(first + depth, 0);
-                    ways.spans[query.number] = Some([first, first + depth]);
-                    walkers.push((query, first));
-                }
-                !is_near
+                let first = ways.edges.len();
+                let Some(start) = self.enter(depth, query, reach, &mut ways.edges) else {
+                    return true;
+                };
+                walkers.push((Query { start, ..query }, ways.edges.len()));
+                ways.edges.resize(ways.edges.len() + depth, 0);
+                ways.spans[query.number] = Some([first, ways.edges.len()]);
+                false
             });
             counts.push(walkers.len());
             if waiting.len() <= few || depth + 1 == self.most_levels {
@@ -140,6 +160,9 @@ impl Levels<'_> {
             let (last, next) = self.rows[depth * states..].split_at_mut(states);
             let mut grow = Grow { graph: self.graph, last, next: &mut next[..states] };
             self.simd.run(&mut grow).unwrap_or_else(|| grow.level());
+            if grow.next == grow.last {
+                waiting.clear();
+            }
         }
         // All walk down a level together, so that they wait for memory together.
         for (depth, &arrived) in counts.iter().enumerate().rev().skip(1) {
@@ -153,6 +176,44 @@ impl Levels<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The first state that a BFS from the start finds at `depth` from the goal, while it has expanded
+    /// fewer than `reach` states. The edges that lead there are added to `edges`.
+    #[inline(always)]
+    fn enter(
+        &mut self,
+        depth: usize,
+        query: Query,
+        reach: usize,
+        edges: &mut Vec<u32>,
+    ) -> Option<u32> {
+        if self.has(depth, query.start, query.bit) {
+            return Some(query.start);
+        }
+        self.tree.push((query.start, 0, 0));
+        let mut entry = None;
+        'search: for parent in 0..reach {
+            let Some(&(state, ..)) = self.tree.get(parent) else { break };
+            for edge in self.graph.edges(state) {
+                let next = self.graph.target(edge);
+                if self.has(depth, next, query.bit) {
+                    entry = Some((next, parent as u32, edge));
+                    break 'search;
+                }
+                let was_marked = std::mem::replace(&mut self.marks[next as usize], true);
+                self.tree.push((next, parent as u32, edge));
+                self.tree.truncate(self.tree.len() - usize::from(was_marked));
+            }
+        }
+        let first = edges.len();
+        let up = |&(_, parent, _): &(_, u32, _)| (parent > 0).then(|| self.tree[parent as usize]);
+        edges.extend(std::iter::successors(entry, up).map(|(.., edge)| edge));
+        edges[first..].reverse();
+        for (state, ..) in self.tree.drain(..) {
+            self.marks[state as usize] = false;
+        }
+        entry.map(|(state, ..)| state)
     }
 
     #[inline(always)]
@@ -214,12 +275,20 @@ mod tests {
             let spare_bytes = rng.usize(0..1 << 18);
             let mut single = BidirectionalBfs::new(&graph);
             for simd in Simd::supported() {
-                let ways = Ways::find(&graph, &pairs, simd, spare_bytes, |_| Ok(())).unwrap();
+                let ways = BatchWays::find(&graph, &pairs, simd, spare_bytes, |_| Ok(())).unwrap();
                 for (query, pair) in pairs.iter().enumerate() {
                     let expected = pair.and_then(|(start, goal)| single.edges(&graph, start, goal));
                     assert_eq!(ways.edges(query), expected, "seed {seed}");
                 }
             }
         }
+    }
+
+    #[test]
+    fn levels_end_when_they_stop_growing() {
+        let chain = Csr::new(vec![0, 1, 2, 2], vec![1, 2]);
+        let pairs = vec![Some((2, 0)); 200_000];
+        let ways = BatchWays::find(&chain, &pairs, Simd::active(), usize::MAX, |_| Ok(())).unwrap();
+        assert!((0..pairs.len()).all(|query| ways.edges(query).is_none()));
     }
 }

@@ -32,7 +32,7 @@ fn any_program() {
         "solve: dense BFS, compiled",
         "solve: Dijkstra, compiled",
         "solve: Dijkstra with a ring of buckets, compiled",
-        "solve: bidirectional BFS on a table of all moves, compiled",
+        "solve: BFS on a table of all moves, compiled",
         "solve: A* with additive pattern databases, compiled",
         "solve: IDA* with additive pattern databases, compiled",
         "solve: IDA* with pattern databases, compiled",
@@ -60,7 +60,7 @@ fn any_program() {
 fn states_of_several_words() {
     let wanted = [
         "explore: BFS, compiled",
-        "solve: bidirectional BFS on a table of all moves, compiled",
+        "solve: BFS on a table of all moves, compiled",
         "error: overflow",
     ];
     try_programs(Style::Wide, 60, &wanted);

@@ -213,7 +213,7 @@ fn tables_are_kept_in_a_work_folder_and_checked() {
     let from = |board| {
         fifteen().solve().from(State::new().with("board", board)).estimate(Estimate::Derived)
     };
-    let tables = |solve: Solve| solve.run().unwrap().guide.unwrap().tables;
+    let tables = |solve: Solve| solve.run().unwrap().guide().unwrap().tables.clone();
     let large = tables(from(shuffled(1, 300)).work_dir(folder.path()));
     let small = tables(from(shuffled(2, 8)));
     assert_ne!(large, small);
@@ -242,7 +242,7 @@ fn a_written_estimate_gives_the_plain_plans() {
                 has_ida_star: !has_a_star,
                 ..Tuning::default()
             });
-            assert!(solve.run().unwrap().guide.unwrap().is_written);
+            assert!(solve.run().unwrap().guide().unwrap().is_written);
             assert_eq!((told(&solve), all_plans(&solve)), (plain[0].clone(), plain.clone()));
         }
     }

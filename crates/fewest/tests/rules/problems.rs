@@ -1,7 +1,7 @@
 //! Inputs, outputs, and the parts of the language that state a contest problem shortly.
 
 use fewest::rules::contest::Verdict;
-use fewest::rules::{Engine, Problem, Rules, Size};
+use fewest::rules::{Engine, InputSize, Problem, Rules};
 
 use crate::{assert_says, solved};
 
@@ -156,17 +156,17 @@ fn generated_inputs_meet_their_guarantees_at_every_size() {
         state x: 0..1\noutput { print(h, w) }",
     );
     for seed in 0..50 {
-        let input = problem.generate(seed, Size::Small).unwrap();
+        let input = problem.generate(seed, InputSize::Small).unwrap();
         let sizes = problem.judge(&input).unwrap();
         assert!(input.starts_with(&sizes), "{input}");
         let rows: usize = sizes.split(' ').next().unwrap().parse().unwrap();
         assert_eq!(input.lines().count(), rows + 2, "{input}");
     }
-    assert_eq!(problem.judge(&problem.generate(0, Size::Max).unwrap()).unwrap(), "300 300\n");
+    assert_eq!(problem.judge(&problem.generate(0, InputSize::Max).unwrap()).unwrap(), "300 300\n");
 }
 
 #[test]
 fn a_guarantee_that_no_input_meets_is_named() {
     let never = problem("input n: 0..9\nassume n * n == 5\nstate x: 0..1\ngoal x == 0");
-    assert_says(&never.generate(0, Size::Small).unwrap_err().to_string(), "n * n == 5");
+    assert_says(&never.generate(0, InputSize::Small).unwrap_err().to_string(), "n * n == 5");
 }

@@ -10,4 +10,4 @@ pub(super) use bucket_queue::BucketQueue;
 pub(super) use descent::PathReconstruction;
 pub(super) use queue::{Queue, fit_buckets};
 pub(super) use radix_heap::RadixHeap;
-pub(super) use scale::{Key, Rank, Rates, Scale};
+pub(super) use scale::{Key, Rank, Rates, Scale, octile_steps};

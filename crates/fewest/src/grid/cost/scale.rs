@@ -119,13 +119,18 @@ impl Key for u32 {
     }
 }
 
+/// The counts of straight and of diagonal steps in a key, where those weigh `q` and `p`.
+pub(crate) fn octile_steps(key: u64, q: u64, p: u64) -> [u64; 2] {
+    let diagonals = (q - key % q) * p % q;
+    [(key - diagonals * p) / q, diagonals]
+}
+
 impl Key for u64 {
     whole_key!(u64, 1_311_738_121, 1_855_077_841);
 
     fn octile(self) -> f64 {
-        let (q, p, _) = Self::OCTILE;
-        let diagonals = (q - self % q) * p % q;
-        ((self - diagonals * p) / q) as f64 + diagonals as f64 * SQRT_2
+        let [straight, diagonal] = octile_steps(self, Self::OCTILE.0, Self::OCTILE.1);
+        straight as f64 + diagonal as f64 * SQRT_2
     }
 
     fn borrow(table: &Table) -> Option<&[Self]> {

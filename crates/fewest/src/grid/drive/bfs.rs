@@ -10,8 +10,8 @@ use foldhash::HashMap;
 use super::depths::{Depths, Poses};
 use super::{Heading, Pose, Stops};
 use crate::StopReason;
-use crate::base::limits::Progress;
 use crate::base::memory::filled;
+use crate::base::watch::Progress;
 use crate::grid::map::{Cell, Distance, Grid};
 
 pub(super) const SIDE: usize = 8;

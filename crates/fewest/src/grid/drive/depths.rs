@@ -5,6 +5,7 @@
 use super::Heading;
 use super::bfs::SIDE;
 use crate::StopReason;
+use crate::base::members::members;
 use crate::base::memory::{reserved, zeroed};
 use crate::grid::map::Grid;
 
@@ -41,7 +42,7 @@ impl Depths {
 
     /// Clears a tile that is first reached at `depth`.
     pub(super) fn begin(&mut self, tile: usize, depth: u32) {
-        for plane in bits(u64::from(self.tiles[tile].in_use) >> LOW) {
+        for plane in members(u64::from(self.tiles[tile].in_use) >> LOW) {
             self.high[plane][tile] = [0; 4];
         }
         self.tiles[tile] = Planes { low: [[0; 4]; LOW], first: depth, in_use: 0 };
@@ -63,7 +64,7 @@ impl Depths {
         for (number, plane) in planes.low[..BUSY].iter_mut().enumerate() {
             add(plane, u64::from(since >> number & 1).wrapping_neg());
         }
-        for plane in bits(u64::from(since) >> BUSY << BUSY) {
+        for plane in members(u64::from(since) >> BUSY << BUSY) {
             while LOW + self.high.len() <= plane {
                 self.high.push(zeroed(count)?);
             }
@@ -80,7 +81,7 @@ impl Depths {
             let poses = low.get(plane).unwrap_or_else(|| &self.high[plane - LOW][tile]);
             poses[heading as usize] & bit != 0
         };
-        *first as i32 + bits((*in_use).into()).filter(is_set).map(|it| 1 << it).sum::<i32>()
+        *first as i32 + members((*in_use).into()).filter(is_set).map(|it| 1 << it).sum::<i32>()
     }
 
     /// By row, column and heading, with -1 for the poses that `seen` does not give for their tile.
@@ -137,23 +138,13 @@ impl Depths {
                 cells[col] = since.map(|since| (*first as i32 + since) | since >> 31);
             }
         }
-        for plane in bits(u64::from(*in_use) >> LOW) {
+        for plane in members(u64::from(*in_use) >> LOW) {
             for (heading, word) in self.high[plane][tile].into_iter().enumerate() {
-                for cell in bits(word) {
+                for cell in members(word) {
                     cells[cell / SIDE][cell % SIDE][heading] += 1 << (LOW + plane);
                 }
             }
         }
         cells
     }
-}
-
-/// The numbers of the bits that are set.
-#[inline(always)]
-fn bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        lowest
-    })
 }

@@ -7,8 +7,8 @@
 //! Plain twin: `Search::dijkstra` over the robot's commands, in the tests.
 
 use super::{Heading, Pose, Robot, Stops};
-use crate::base::limits::Progress;
 use crate::base::memory::{reserved, zeroed};
+use crate::base::watch::Progress;
 use crate::grid::cost::{BucketQueue, Key, Rank};
 use crate::grid::map::{Distance, Distances};
 use crate::{Error, StopReason};

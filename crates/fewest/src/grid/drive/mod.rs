@@ -15,9 +15,9 @@ use std::sync::{Arc, OnceLock};
 
 pub use pose::{Command, Heading, Pose};
 
-use crate::base::limits::Progress;
 use crate::base::memory::get_or_try_init;
 use crate::base::pool::{Pool, answer_all};
+use crate::base::watch::Progress;
 use crate::grid::map::{Cell, Components, Distance, Distances, Grid, Steps};
 use crate::{Error, Watch};
 use bfs::BitBfs;

@@ -151,7 +151,7 @@ impl FieldBuilder {
 
     /// Computes the field. Time and memory are linear in the cells, unless prices spread over a
     /// factor of thousands, which may add a logarithm. Past four million cells, the threads of the
-    /// current rayon pool share the work, with the same result.
+    /// current rayon pool share the work, with the same distances.
     ///
     /// # Errors
     /// [`Error::Outside`] or [`Error::OnWall`] for a source; [`Error::Invalid`] for no sources, a

@@ -80,6 +80,7 @@ impl Field {
     ///
     /// # Errors
     /// [`Error::Invalid`] if `T` cannot hold a step, and [`Error::Stopped`] if there is no memory.
+    #[doc(hidden)]
     pub fn all_offsets<T: Copy + From<i8> + TryFrom<i32>>(&self) -> Result<Vec<T>, Error> {
         let grid = self.grid();
         let axes = if grid.layers().is_some() { 3 } else { 2 };

@@ -16,8 +16,8 @@ mod sweep;
 mod tile;
 
 use crate::base::cell::LARGE_MAP_CELLS;
-use crate::base::limits::Progress;
 use crate::base::memory::filled;
+use crate::base::watch::Progress;
 use crate::grid::cost::{Key, Rates, Scale};
 use crate::grid::map::{Grid, HexLayout, Payer, Steps};
 use crate::{Simd, StopReason, Watch};

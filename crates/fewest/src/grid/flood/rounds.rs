@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 
-use super::sheet::{Entry, Letter, Sheet, Stripes};
+use super::sheet::{Entry, Letter, PITCH, Sheet, Stripes};
 use super::sweep::{Sweeper, Turn};
 use super::{Filled, Flood, Seed, export};
 use crate::StopReason;
@@ -26,9 +26,15 @@ pub(super) fn sweep<K: Key, L: Entry>(
     let may_share = is_large && flood.goals.is_empty() && flood.seams == [false; 3];
     let stripes =
         Stripes::new(flood.grid, if may_share { rayon::current_num_threads() } else { 1 });
-    let sweeper = |owner| Ok(Sweeper::new(flood, Sheet::new(flood, seeds, stripes, owner)?));
+    let sweeper =
+        |owner| Ok(Sweeper::new(flood, Sheet::new(flood, stripes, owner)?, stripes.owners));
     let mut sweepers: Vec<Sweeper<K, L>> =
         (0..stripes.owners).map(sweeper).collect::<Result<_, StopReason>>()?;
+    for &(key, index) in seeds {
+        let cell = flood.grid.cell(index as usize);
+        let owner = stripes.owner(cell.0.saturating_sub(1) / PITCH);
+        sweepers[owner].sheet.offer(cell, L::from_rank(key.rank()));
+    }
     let floor = match &mut sweepers[..] {
         [alone] => alone.take_turn(Turn { mail: &[], until: u64::MAX, at_least: 0 })?,
         all => in_rounds(all, flood.cap.rank())?,

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::Flood;
 use super::heuristic::Heuristic;
-use super::{Flood, Seed};
 use crate::StopReason;
 use crate::base::memory::{filled, reserved};
 use crate::base::spare;
@@ -138,7 +138,6 @@ pub(super) struct Sheet<'a, L: Entry> {
 impl<'a, L: Entry> Sheet<'a, L> {
     pub(super) fn new<K: Key>(
         flood: &Flood<'a, K>,
-        seeds: &[Seed<K>],
         stripes: Stripes,
         owner: usize,
     ) -> Result<Self, StopReason> {
@@ -156,7 +155,7 @@ impl<'a, L: Entry> Sheet<'a, L> {
         }
         let tiles = spare::take_or(|tiles: &Vec<_>| tiles.capacity() >= own, || reserved(own))?;
 
-        let mut sheet = Self {
+        Ok(Self {
             grid,
             places,
             across: across + 1,
@@ -167,17 +166,13 @@ impl<'a, L: Entry> Sheet<'a, L> {
             outbox: Vec::new(),
             has_high_keys: false,
             high,
-        };
-        for &(key, index) in seeds {
-            sheet.offer(grid.cell(index as usize), L::from_rank(key.rank()));
-        }
-        Ok(sheet)
+        })
     }
 
-    /// Lowers a cell's key from outside its tile, if that is in this sheet.
-    fn offer(&mut self, cell: Cell, key: L) {
+    /// Lowers a cell's key from outside its tile.
+    pub(super) fn offer(&mut self, cell: Cell, key: L) {
         let (place, (row, col)) = self.locate(cell);
-        let Some(slot) = self.slot(place) else { return };
+        let slot = self.slot(place).expect("the cell is in this sheet");
         self.has_high_keys |= key >= self.high;
         let tile = &mut self.tiles[slot];
         if key < tile.rows[row][col] {

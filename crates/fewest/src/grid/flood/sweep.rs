@@ -11,7 +11,7 @@
 use super::Flood;
 use super::sheet::{Entry, Letter, PITCH, SIDE, Sheet};
 use super::tile::Weights;
-use crate::base::limits::Progress;
+use crate::base::watch::Progress;
 use crate::grid::cost::{Key, Rates, Scale};
 use crate::simd::{Kernel, Vector};
 use crate::{Simd, StopReason};
@@ -33,8 +33,10 @@ pub(super) struct Turn<'a, L> {
 }
 
 impl<'a, K: Key, L: Entry> Sweeper<'a, K, L> {
-    pub(super) fn new(flood: &'a Flood<'a, K>, sheet: Sheet<'a, L>) -> Self {
-        Self { flood, sheet, credit: Credit::new::<K, L>(flood), progress: flood.progress() }
+    pub(super) fn new(flood: &'a Flood<'a, K>, sheet: Sheet<'a, L>, threads: usize) -> Self {
+        let mut credit = Credit::new::<K, L>(flood);
+        credit.balance /= threads as i64;
+        Self { flood, sheet, credit, progress: flood.progress() }
     }
 
     /// If the credit runs out, returns a rank below which this sheet has nothing to do.

@@ -5,6 +5,7 @@
 
 use super::Cell;
 use crate::StopReason;
+use crate::base::members::members;
 use crate::base::memory::{filled, reserved};
 use crate::simd::nonzero_bits;
 
@@ -140,11 +141,8 @@ impl Bits {
     pub(crate) fn each_wall(&self, mut visit: impl FnMut(usize)) {
         for row in 0..self.rows {
             for col in (0..self.cols).step_by(64) {
-                let mut walls = !self.word(self.place((row, col))) & low_bits(self.cols - col);
-                while walls != 0 {
-                    visit(row * self.cols + col + walls.trailing_zeros() as usize);
-                    walls &= walls - 1;
-                }
+                let walls = !self.word(self.place((row, col))) & low_bits(self.cols - col);
+                members(walls).for_each(|bit| visit(row * self.cols + col + bit));
             }
         }
     }

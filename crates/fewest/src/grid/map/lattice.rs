@@ -1,9 +1,8 @@
 //! How to move over a map, and what a step costs, as users describe it.
 
 use std::str::FromStr;
-use std::sync::Arc;
 
-use super::{Corners, Distance, Moves, Steps};
+use super::{Climb, Corners, Distance, HexLayout, Moves, Steps};
 use crate::Error;
 
 /// The steps that a field or a route may take, the edges that meet, and what a step costs.
@@ -55,23 +54,6 @@ pub enum Neighbourhood {
     Custom(Vec<Step>),
 }
 
-/// How hexes lie in rows and columns.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum HexLayout {
-    /// Odd rows are pushed right.
-    #[default]
-    OddR,
-    /// Even rows are pushed right.
-    EvenR,
-    /// Odd columns are pushed down.
-    OddQ,
-    /// Even columns are pushed down.
-    EvenQ,
-    /// Each row lies half a hex to the right of the one above it.
-    Axial,
-}
-
 /// One of the steps of [`Neighbourhood::Custom`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -108,20 +90,9 @@ pub enum Pay {
     Mean,
 }
 
-/// The time that slopes take, by Naismith's rule as Langmuir (1984) extended it.
-#[derive(Clone, Debug, PartialEq)]
-#[must_use]
-pub struct Climb {
-    pub(crate) heights: Arc<Vec<f64>>,
-    pub(crate) flat: f64,
-    pub(crate) uphill: f64,
-    pub(crate) downhill: f64,
-    pub(crate) steep: f64,
-}
-
 impl Lattice {
     /// The most steps that a [`Neighbourhood::Custom`] may list.
-    pub const MAX_STEPS: usize = 4096;
+    pub(crate) const MAX_STEPS: usize = 4096;
 
     /// A lattice with these steps.
     pub fn new(neighbourhood: impl Into<Neighbourhood>) -> Self {
@@ -224,87 +195,9 @@ impl Step {
 
 impl Wrap {
     /// Whether the layers, the rows and the columns go round.
+    #[doc(hidden)]
     pub fn axes(self) -> [bool; 3] {
         [false, matches!(self, Self::Y | Self::Both), matches!(self, Self::X | Self::Both)]
-    }
-}
-
-impl HexLayout {
-    /// The x and y of a hex's centre, with y downwards, where neighbours lie 1 apart.
-    pub fn centre(self, (row, col): (isize, isize)) -> (f64, f64) {
-        let pitch = 3f64.sqrt() / 2.0;
-        let half = |index: isize, parity: isize| if index & 1 == parity { 0.5 } else { 0.0 };
-        let (x, y) = (col as f64, row as f64);
-        match self {
-            Self::OddR => (x + half(row, 1), y * pitch),
-            Self::EvenR => (x + half(row, 0), y * pitch),
-            Self::OddQ => (x * pitch, y + half(col, 1)),
-            Self::EvenQ => (x * pitch, y + half(col, 0)),
-            Self::Axial => (x + y / 2.0, y * pitch),
-        }
-    }
-
-    /// The axis whose index decides a hex's neighbours by its parity.
-    pub(crate) fn staggered_axis(self) -> Option<usize> {
-        match self {
-            Self::OddR | Self::EvenR => Some(1),
-            Self::OddQ | Self::EvenQ => Some(2),
-            Self::Axial => None,
-        }
-    }
-
-    /// Of each 2×2 block of hexes, only one diagonal is a step. This has a bit for each block from
-    /// the one at `corner` rightwards, which is set where it is the one that falls to the right.
-    pub(crate) fn falling_diagonals(self, (row, col): (usize, usize)) -> u32 {
-        let is_pushed = |index: usize| (index % 2 == 1) == matches!(self, Self::OddR | Self::OddQ);
-        match self.staggered_axis() {
-            Some(1) if is_pushed(row) => !0,
-            Some(2) => 0x5555_5555 << u32::from(!is_pushed(col)),
-            _ => 0,
-        }
-    }
-
-    /// The six offsets in turn around a hex whose staggered index has this parity.
-    pub(crate) fn offsets(self, parity: usize) -> [[i32; 3]; 6] {
-        let is_pushed = (parity == 1) == matches!(self, Self::OddR | Self::OddQ);
-        let (above, below) = match self {
-            Self::Axial => (1, 0),
-            _ => (i32::from(is_pushed), i32::from(is_pushed)),
-        };
-        let around = [(0, 1), (1, below), (1, below - 1), (0, -1), (-1, above - 1), (-1, above)];
-        let by_columns = self.staggered_axis() == Some(2);
-        around.map(|(down, right)| if by_columns { [0, right, down] } else { [0, down, right] })
-    }
-}
-
-impl Climb {
-    /// Walking, in seconds, over cells of these `heights` in metres, row after row.
-    pub fn new(heights: impl Into<Arc<Vec<f64>>>) -> Self {
-        Self { heights: heights.into(), flat: 0.72, uphill: 6.0, downhill: 1.9998, steep: -0.2125 }
-    }
-
-    /// A step adds `flat` × its length and k × its rise, where k is `uphill` going up, `downhill`
-    /// going down, and −`downhill` on a slope below `steep`.
-    pub fn factors(self, flat: f64, uphill: f64, downhill: f64, steep: f64) -> Self {
-        Self { flat, uphill, downhill, steep, ..self }
-    }
-
-    #[inline]
-    pub(crate) fn cost(&self, rise: f64, length: f64) -> f64 {
-        let factor = if rise >= 0.0 {
-            self.uphill
-        } else if rise / length < self.steep {
-            -self.downhill
-        } else {
-            self.downhill
-        };
-        // Rounding must not take a step that is free of charge below 0.
-        (self.flat * length + factor * rise).max(0.0)
-    }
-
-    /// The least that a unit of length can add, which is on the best slope down.
-    pub(crate) fn least_rate(&self) -> f64 {
-        self.flat + self.downhill * self.steep.min(0.0)
     }
 }
 

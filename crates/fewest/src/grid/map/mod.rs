@@ -3,14 +3,18 @@
 mod bits;
 mod body;
 mod clearance;
+mod climb;
 mod components;
 mod distance;
 mod edges;
 mod graph;
-mod inflate;
+mod hex;
+mod inflation;
 mod lattice;
 mod moves;
 mod prices;
+mod snap;
+mod thicken;
 mod walk;
 
 use std::fmt;
@@ -18,12 +22,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use bits::{Bits, low_bits};
-pub use body::Inflation;
+pub use climb::Climb;
 pub(super) use components::Components;
 pub use distance::{Distance, Distances};
 pub(super) use edges::{Edge, Offset};
 pub(super) use graph::{Graph, Payer, Voxel};
-pub use lattice::{Climb, HexLayout, Lattice, Neighbourhood, Pay, Step, Wrap};
+pub use hex::HexLayout;
+pub use inflation::Inflation;
+pub use lattice::{Lattice, Neighbourhood, Pay, Step, Wrap};
 pub use moves::{Corners, Direction, Moves};
 pub(super) use moves::{Steps, open_steps};
 pub use prices::Price;

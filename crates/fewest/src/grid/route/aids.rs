@@ -18,10 +18,9 @@ pub(super) struct Aids<'a> {
 impl Router {
     /// Those that earlier batches made.
     pub(super) fn known_aids(&self) -> Aids<'_> {
-        Aids {
-            hierarchy: self.prepared.hierarchy.get().and_then(Option::as_ref),
-            landmarks: self.prepared.landmarks.get().and_then(Option::as_ref),
-        }
+        // Landmarks are made after the hierarchy, so in this order no thread sees them without it.
+        let landmarks = self.prepared.landmarks.get().and_then(Option::as_ref);
+        Aids { hierarchy: self.prepared.hierarchy.get().and_then(Option::as_ref), landmarks }
     }
 
     /// Judges by the work of a few of the queries, which does not depend on the machine.
@@ -45,9 +44,8 @@ impl Router {
             aids.hierarchy = self.hierarchy()?;
             left = aids.hierarchy.map_or(Ok(left), |_| work(aids))?;
         }
-        let has_core = aids.hierarchy.is_none_or(|hierarchy| hierarchy.sites().len() > 0);
-        if has_core && strategy::landmarks_pay(left, cells) {
-            aids.landmarks = self.landmarks()?;
+        if strategy::landmarks_pay(left, cells) {
+            aids = Aids { landmarks: self.landmarks()?, hierarchy: self.hierarchy()? };
         }
         Ok(aids)
     }
@@ -69,6 +67,9 @@ impl Router {
     pub(super) fn landmarks(&self) -> Result<Option<&Landmarks>, Error> {
         let surveyor = self.surveyor()?;
         let hierarchy = self.hierarchy()?;
+        if hierarchy.is_some_and(|hierarchy| !hierarchy.suits_landmarks()) {
+            return Ok(None);
+        }
         let placed = get_or_try_init(&self.prepared.landmarks, || {
             let sites: Option<Vec<u32>> = hierarchy.map(|it| it.sites().collect());
             self.unless_interrupted(surveyor.place(sites.as_deref()))

@@ -188,7 +188,8 @@ impl Jumps<'_> {
         frontier.reach(index, spot.cost, spot.parent, || {
             let (straight, diagonal) = open_steps(spot.cell, self.goal, DIAGONALS);
             let goal = self.grid.index(self.goal);
-            let around = self.landmarks.map_or(0, |all| all.line(index).gap(all.line(goal)));
+            let around =
+                self.landmarks.map_or(0, |all| all.bearings(index).gap(all.bearings(goal)));
             let left = (straight * self.straight + diagonal * self.diagonal)
                 .max(u64::from(around) * self.per_landmark_key);
             // With four moves very many ways tie, and those near the diagonal have most room.

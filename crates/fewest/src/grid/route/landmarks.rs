@@ -14,9 +14,9 @@ const COUNT: usize = 12;
 /// far it is along slanted axes: the most that those differ by is the way across an empty map.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Line([i32; COUNT + 4]);
+pub(super) struct Bearings([i32; COUNT + 4]);
 
-impl Line {
+impl Bearings {
     fn new(moves: Moves, (row, col): Cell, key: impl Fn(usize) -> i32) -> Self {
         let (along, aside) = match moves {
             Moves::Four => (1, 1),
@@ -86,45 +86,43 @@ impl Surveyor<'_> {
             }
             fields.push(keys);
         }
-        let mut lines = reserved(products.len()).ok()?;
+        let mut all = reserved(products.len()).ok()?;
         let moves = self.steps.moves;
-        lines.extend(
-            (0..products.len()).map(|site| {
-                Line::new(moves, self.grid.cell(index(site)), |mark| fields[mark][site])
-            }),
-        );
-        Some(Landmarks { lines, moves })
+        all.extend((0..products.len()).map(|site| {
+            Bearings::new(moves, self.grid.cell(index(site)), |mark| fields[mark][site])
+        }));
+        Some(Landmarks { all, moves })
     }
 }
 
 pub(super) struct Landmarks {
     /// One for each site.
-    lines: Vec<Line>,
+    all: Vec<Bearings>,
     moves: Moves,
 }
 
 impl Landmarks {
     pub(super) fn cover(&self, site: usize) -> bool {
-        self.lines[site].0[0] >= 0
+        self.all[site].0[0] >= 0
     }
 
     #[inline(always)]
     pub(super) fn prefetch(&self, site: usize) {
-        prefetch(&self.lines[site]);
+        prefetch(&self.all[site]);
     }
 
     #[inline(always)]
-    pub(super) fn line(&self, site: usize) -> &Line {
-        &self.lines[site]
+    pub(super) fn bearings(&self, site: usize) -> &Bearings {
+        &self.all[site]
     }
 
-    /// The line of a cell from which every way to a landmark leads through one of `gates`: sites, each
-    /// with its key from that cell. Inlined, the line would be kept in scalars, and so would `gap`.
+    /// The bearings of a cell from which every way to a landmark leads through one of `gates`: sites, each
+    /// with its key from that cell. Inlined, they would be kept in scalars, and so would `gap`.
     #[inline(never)]
-    pub(super) fn line_beyond(&self, cell: Cell, gates: &[(u32, u32)]) -> Line {
-        Line::new(self.moves, cell, |mark| {
+    pub(super) fn bearings_beyond(&self, cell: Cell, gates: &[(u32, u32)]) -> Bearings {
+        Bearings::new(self.moves, cell, |mark| {
             let through = |&(site, key): &(u32, u32)| {
-                self.lines[site as usize].0[mark].saturating_add_unsigned(key)
+                self.all[site as usize].0[mark].saturating_add_unsigned(key)
             };
             gates.iter().map(through).min().unwrap_or(0)
         })

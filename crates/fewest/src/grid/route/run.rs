@@ -7,8 +7,8 @@ use super::strategy::{self, Facts, Strategy};
 use super::waypoints::Waypoints;
 use super::{Route, Router, a_star, jump_points, line};
 use crate::Error;
-use crate::base::limits::Progress;
 use crate::base::memory::get_or_try_init;
+use crate::base::watch::Progress;
 use crate::grid::map::Cell;
 
 pub(super) struct Answer {

@@ -17,7 +17,7 @@ const FREE_WORK: usize = 100;
 /// What making a hierarchy takes, and placing landmarks.
 const HIERARCHY_WORK_PER_CELL: usize = 4;
 const LANDMARK_WORK_PER_CELL: usize = 10;
-/// Landmarks take up to 64 bytes a cell, and a hierarchy up to twice that.
+/// Aids take up to about 120 bytes a cell while they are made.
 const MAX_CELLS_FOR_AIDS: usize = 1 << 23;
 /// A batch is judged by about this many of its pairs.
 const SAMPLES: usize = 6;

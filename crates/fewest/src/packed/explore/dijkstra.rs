@@ -1,8 +1,8 @@
 //! Dijkstra's search to the end, for moves with any costs. A layer is the buckets of one cost.
 
 use super::LayerCounts;
-use crate::packed::bucket_queue::TOO_FAR;
 use crate::packed::dijkstra::Dijkstra;
+use crate::packed::open_list::TOO_FAR;
 use crate::packed::{Expansion, Task};
 use crate::{Error, StopReason};
 

@@ -11,7 +11,8 @@ use std::ops::Range;
 use indexmap::IndexSet;
 
 use super::coordinate::{Coordinate, MAX_ENTRIES, MAX_STATES, NOWHERE, operators_in};
-use super::model::{Model, NO_VALUE, Values, members};
+use super::model::{Model, NO_VALUE, Values};
+use crate::base::members::members;
 use crate::packed::registry::hash;
 
 /// The most states of the control.

@@ -1,8 +1,7 @@
 //! An abstraction that is small enough to number its states and to table its moves.
 
+use crate::base::members::members;
 use foldhash::HashMap;
-
-use super::model::members;
 
 /// In a move table, the entry of an operator that does not apply.
 pub(super) const NOWHERE: u16 = u16::MAX;

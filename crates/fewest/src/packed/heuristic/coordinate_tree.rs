@@ -4,11 +4,11 @@
 //! them. Each database is asked about a whole batch at once, with its entries prefetched.
 
 use super::derived::{Derived, Lookup};
-use super::model::members;
 use super::pattern_database::NO_WAY;
 use super::{DEAD_END, NO_EDGE, Parents, Pruned, Tree};
 use crate::Error;
 use crate::base::limits::Budget;
+use crate::base::members::members;
 use crate::base::memory::prefetch;
 use crate::packed::Expansion;
 

@@ -11,6 +11,7 @@ use super::pattern_database::{Charges, NO_WAY, PatternDatabase};
 use super::{DEAD_END, Heuristic, Tree, pruning};
 use crate::Error;
 use crate::base::limits::Budget;
+use crate::base::members::members;
 use crate::base::memory::prefetch;
 use crate::packed::Expansion;
 
@@ -172,8 +173,7 @@ impl Derived {
             atoms.model.fields.iter().map(|it| vec![0; used << it.bits]).collect();
         for (place, coordinate) in coordinates.iter().enumerate() {
             for &(field, values) in coordinate.atoms.iter().flat_map(|&it| &atoms.all[it].facts) {
-                super::members(values)
-                    .for_each(|it| keys[field][it * used + place] = key(field, it));
+                members(values).for_each(|it| keys[field][it * used + place] = key(field, it));
             }
         }
         coordinates.extend(rest);

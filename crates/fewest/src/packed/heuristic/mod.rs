@@ -20,7 +20,7 @@ mod store;
 
 pub(crate) use atoms::Facts;
 pub(crate) use derived::{Abstractions, Derived};
-pub(crate) use model::{Effect, Field, Model, NO_VALUE, Operator, Values, members};
+pub(crate) use model::{Effect, Field, Model, NO_VALUE, Operator, Values};
 pub(crate) use selection::Selection;
 
 use super::Expansion;

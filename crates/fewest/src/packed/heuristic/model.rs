@@ -1,5 +1,6 @@
 //! Moves and goals as guarded assignments to small fields, from which abstractions can be read.
 
+use crate::base::members::members;
 use std::collections::VecDeque;
 
 /// A set of a field's values, a bit each.
@@ -10,25 +11,6 @@ pub(crate) const NO_VALUE: u8 = u8::MAX;
 
 /// Invariants are looked for only if a pass over all pairs of operators takes fewer steps than this.
 const MAX_PAIRS: usize = 1 << 26;
-
-#[inline(always)]
-pub(crate) fn members(set: u64) -> Members {
-    Members(set)
-}
-
-/// The places of a word's set bits, from the lowest.
-pub(crate) struct Members(u64);
-
-impl Iterator for Members {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let member = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
-        self.0 &= self.0 - 1;
-        Some(member)
-    }
-}
 
 /// Up to six bits of a state.
 #[derive(Clone, Copy, Debug)]

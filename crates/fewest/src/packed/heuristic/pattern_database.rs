@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use super::coordinate::{Coordinate, NOWHERE};
 use super::dense_layer::{DenseLayer, ROWS};
-use super::model::members;
 use crate::StopReason;
 use crate::base::limits::Budget;
+use crate::base::members::members;
 use crate::base::memory::{filled, zeroed_for_random_access};
 
 /// The entry of a state from which no goal can be reached.

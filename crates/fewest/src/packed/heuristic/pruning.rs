@@ -5,7 +5,8 @@
 
 use foldhash::HashMap;
 
-use super::model::{Effect, Model, NO_VALUE, Operator, Values, meet, members};
+use super::model::{Effect, Model, NO_VALUE, Operator, Values, meet};
+use crate::base::members::members;
 
 /// With more pairs that can follow each other, none is pruned.
 const MAX_PAIRS: usize = 1 << 16;

@@ -9,9 +9,9 @@ use super::race::{Racer, Turn};
 use super::settled::Settled;
 use crate::Error;
 use crate::base::memory::prefetch;
-use crate::packed::bucket_queue::{BucketQueue, TOO_FAR, after};
 use crate::packed::expansion::Round;
 use crate::packed::heuristic::{DEAD_END, Heuristic};
+use crate::packed::open_list::{OpenList, TOO_FAR, after};
 use crate::packed::registry::StateRegistry;
 use crate::packed::{Expansion, Goal, Key, Task};
 
@@ -27,7 +27,7 @@ pub(super) struct AStar<'a> {
     states: StateRegistry,
     estimates: Vec<u32>,
     /// Its keys have the estimate added.
-    queue: BucketQueue,
+    queue: OpenList,
     /// What is left of the bucket that is being expanded.
     bucket: (Key, Vec<u32>),
     expanded: Vec<u32>,
@@ -51,7 +51,7 @@ impl<'a> AStar<'a> {
         let mut scratch = Expansion::default();
         heuristic.estimate(task.starts, &mut scratch, task.budget)?;
         let estimates: Vec<u32> = scratch.costs.iter().copied().map(stored).collect();
-        let mut queue = BucketQueue::new(Vec::new(), Vec::new());
+        let mut queue = OpenList::new(Vec::new(), Vec::new());
         for (start, &estimate) in estimates.iter().enumerate() {
             offer(&mut queue, start, (0, 0), estimate);
         }
@@ -121,7 +121,7 @@ impl<'a> AStar<'a> {
     }
 }
 
-fn offer(queue: &mut BucketQueue, number: usize, (cost, moves): Key, estimate: u32) {
+fn offer(queue: &mut OpenList, number: usize, (cost, moves): Key, estimate: u32) {
     match estimate {
         NEVER if number == queue.keys.len() => queue.keys.push((DEAD_END, 0)),
         NEVER => {}

@@ -8,7 +8,7 @@ use crate::base::limits::Budget;
 use crate::packed::SuccessorGenerator;
 use crate::packed::enumerate::{Allowance, Reachable, enumerate};
 use crate::search::csr::Csr;
-use crate::search::multi_source::Ways;
+use crate::search::multi_source::BatchWays;
 use crate::{Error, Simd, StopReason};
 
 /// No thread takes fewer queries than this.
@@ -39,10 +39,13 @@ pub(crate) fn solve<'a>(
     let pairs: Vec<_> = pairs.map(|(start, goal)| number(start).zip(number(goal))).collect();
     let threads = rayon::current_num_threads();
     let share = pairs.len().div_ceil(threads).max(LEAST_SHARE);
+    // Each thread's search has arrays of its own.
+    budget
+        .hold((pairs.len().div_ceil(share).max(1) - 1) * (13 * states.len() + 5 * labels.len()))?;
     let spare = budget.max_bytes().saturating_sub(budget.held()) as usize / 4 / threads;
     let poll = |bytes| budget.hold(bytes).and_then(|()| budget.poll(0));
-    let find = |pairs| Ways::find(&graph, pairs, Simd::active(), spare, poll);
-    let ways: Vec<Ways> = pairs.par_chunks(share).map(find).collect::<Result<_, _>>()?;
+    let find = |pairs| BatchWays::find(&graph, pairs, Simd::active(), spare, poll);
+    let ways: Vec<BatchWays> = pairs.par_chunks(share).map(find).collect::<Result<_, _>>()?;
     let plan = move |(query, start): (usize, &[u64])| {
         let edges = ways[query / share].edges(query % share)?;
         let mut path = Path { cost: edges.len() as u64, ..Path::default() };

@@ -3,8 +3,8 @@
 //! linear in the moves.
 
 use crate::base::memory::{filled, zeroed};
-use crate::packed::bucket_queue::{BucketQueue, TOO_FAR, after};
 use crate::packed::enumerate::{Allowance, Reachable, enumerate};
+use crate::packed::open_list::{OpenList, TOO_FAR, after};
 use crate::packed::rank::RankedSpace;
 use crate::packed::registry::StateRegistry;
 use crate::packed::{Expansion, Goal, Key, Task};
@@ -109,7 +109,7 @@ pub(crate) fn exactly(task: Task, goal: &dyn Goal) -> Result<(StateRegistry, Vec
     })?;
     let Reachable { states, ends, targets } = graph;
     let reversed = Reversed::new(&ends, targets)?;
-    let mut queue = BucketQueue::new(filled(states.len(), NO_WAY)?, goals);
+    let mut queue = OpenList::new(filled(states.len(), NO_WAY)?, goals);
     while let Some((key, numbers)) = queue.pop() {
         budget.poll(0)?;
         if key.0 == TOO_FAR {

@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use super::race::{Racer, Turn};
 use super::{Path, Visit, Wanted};
 use crate::Error;
-use crate::packed::bucket_queue::TOO_FAR;
 use crate::packed::heuristic::{DEAD_END, NO_EDGE, Parents, Tree};
+use crate::packed::open_list::TOO_FAR;
 use crate::packed::{Expansion, Task};
 
 /// About how many nodes are expanded at once.

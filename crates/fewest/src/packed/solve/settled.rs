@@ -11,8 +11,8 @@ use num_bigint::BigUint;
 use super::{Path, Wanted};
 use crate::Error;
 use crate::base::memory::filled;
-use crate::packed::bucket_queue::after;
 use crate::packed::expansion::Round;
+use crate::packed::open_list::after;
 use crate::packed::registry::StateRegistry;
 use crate::packed::{Expansion, Key, Task};
 

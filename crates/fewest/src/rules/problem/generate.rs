@@ -31,7 +31,7 @@ const CLIMB: usize = 5;
 /// How large a generated input is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Size {
+pub enum InputSize {
     /// Small enough to check by eye, where the problem allows that.
     #[default]
     Small,
@@ -80,11 +80,11 @@ impl Problem {
     /// # Errors
     /// [`Error::Invalid`] if none turns up, with the guarantee that was broken. [`Error::Stopped`]
     /// if a limit is reached.
-    pub fn generate(&self, seed: u64, size: Size) -> Result<String, Error> {
+    pub fn generate(&self, seed: u64, size: InputSize) -> Result<String, Error> {
         let mut generator = Generator::new(self, seed);
         let scale = match size {
-            Size::Small => Scale::Small(generator.rng.u64(2..8)),
-            Size::Max => Scale::Largest(100),
+            InputSize::Small => Scale::Small(generator.rng.u64(2..8)),
+            InputSize::Max => Scale::Largest(100),
         };
         Ok(generator.trial(scale, |this, budget| this.case(scale, None, false, budget))?.input)
     }

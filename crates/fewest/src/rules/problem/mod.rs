@@ -14,7 +14,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use check::Verdict;
-pub use generate::{Generator, Size, Trial};
+pub use generate::{Generator, InputSize, Trial};
 pub use judge::Judged;
 
 use super::compile::{Prepared, Rules, RulesBuilder, Text};

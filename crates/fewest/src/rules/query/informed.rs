@@ -43,6 +43,7 @@ pub enum Estimate {
 
 impl Estimate {
     /// Whether the file's `estimate` is used for the file's goal.
+    #[doc(hidden)]
     pub fn takes_written(self) -> bool {
         matches!(self, Self::Auto | Self::Written)
     }
@@ -101,7 +102,7 @@ pub(super) struct Informed<'a> {
 
 /// What the turns of one query have come to.
 #[derive(Default)]
-struct Progress {
+struct Tally {
     search: &'static str,
     bound: u64,
     effort: u64,
@@ -128,7 +129,7 @@ impl Informed<'_> {
         written: &Written,
         wanted: &mut Wanted,
     ) -> Result<Option<Solved>, Error> {
-        let mut progress = Progress::default();
+        let mut progress = Tally::default();
         let until = self.waiting.map_or(BRIEF, |_| u64::MAX);
         let Some(outcome) = self.race(written, None, 0, until, &mut progress, wanted)? else {
             return Ok(None);
@@ -158,12 +159,9 @@ impl Informed<'_> {
             .take(self.instance, self.ends)
             .or_else(|| self.derive(self.tuning.max_work))
         {
-            Some(stock) => self.turn(
-                Stock { leads: true, ..stock },
-                u64::MAX,
-                &mut Progress::default(),
-                wanted,
-            ),
+            Some(stock) => {
+                self.turn(Stock { leads: true, ..stock }, u64::MAX, &mut Tally::default(), wanted)
+            }
             None => Ok(Some(plain(self.task)?.0)),
         }
     }
@@ -177,7 +175,7 @@ impl Informed<'_> {
         if self.derivation.leader(self.instance, self.ends).is_some() {
             return self.derived(plain, wanted);
         }
-        let mut progress = Progress::default();
+        let mut progress = Tally::default();
         let mut patience = FIRST_TURN;
         loop {
             let fresh = Mutex::new(None);
@@ -263,7 +261,7 @@ impl Informed<'_> {
         let Some(heuristic) = self.derivation.leader(self.instance, self.ends) else {
             return Ok(None);
         };
-        let mut progress = Progress::default();
+        let mut progress = Tally::default();
         let outcome = self.race(&*heuristic, Some(&heuristic), 0, BRIEF, &mut progress, wanted)?;
         Ok(outcome.map(|outcome| self.solved(outcome, &heuristic, &progress)))
     }
@@ -273,7 +271,7 @@ impl Informed<'_> {
         &self,
         mut stock: Stock,
         until: u64,
-        progress: &mut Progress,
+        progress: &mut Tally,
         wanted: &mut Wanted,
     ) -> Result<Option<Solved>, Error> {
         if self.starts().iter().all(|start| stock.heuristic.abstractions().rule_out(start)) {
@@ -301,7 +299,7 @@ impl Informed<'_> {
         &self,
         stock: &mut Stock,
         until: u64,
-        progress: &mut Progress,
+        progress: &mut Tally,
         wanted: &mut Wanted,
     ) -> Result<Option<Outcome<Path>>, Error> {
         let budget = self.task.budget;
@@ -359,7 +357,7 @@ impl Informed<'_> {
         derived: Option<&Derived>,
         bytes: usize,
         effort: u64,
-        progress: &mut Progress,
+        progress: &mut Tally,
         wanted: &mut Wanted,
     ) -> Result<Option<Outcome<Path>>, Error> {
         let budget = self.task.budget.share(1);
@@ -388,7 +386,7 @@ impl Informed<'_> {
         })
     }
 
-    fn solved(&self, outcome: Outcome<Path>, heuristic: &Derived, progress: &Progress) -> Solved {
+    fn solved(&self, outcome: Outcome<Path>, heuristic: &Derived, progress: &Tally) -> Solved {
         let cases = Cases::new(self.instance, 0, self.task.budget);
         let name = |(entries, atoms): (usize, Vec<_>)| {
             let names: Vec<String> = atoms.into_iter().map(|facts| cases.name(facts)).collect();

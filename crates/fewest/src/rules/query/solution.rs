@@ -21,8 +21,14 @@ pub struct Answer {
     pub cut_by: Vec<String>,
     /// False if every `start` of the file was refused, so that there is no way.
     pub has_start: bool,
+    pub(super) guide: Option<Box<Guide>>,
+}
+
+impl Answer {
     /// The estimate, if the search had one.
-    pub guide: Option<Box<Guide>>,
+    pub fn guide(&self) -> Option<&Guide> {
+        self.guide.as_deref()
+    }
 }
 
 /// The cheapest plan; among those, the one with fewest moves; among those, the first in order.
@@ -40,11 +46,11 @@ impl Solution {
 
     /// Each move's name and arguments, such as `go 3`.
     pub fn moves(&self) -> Vec<String> {
-        self.each_move().collect()
+        self.move_names().collect()
     }
 
     /// As [`moves`](Self::moves), one at a time.
-    pub fn each_move(&self) -> impl ExactSizeIterator<Item = String> {
+    pub fn move_names(&self) -> impl ExactSizeIterator<Item = String> {
         self.rules.0.move_names(&self.path).map(String::from)
     }
 

@@ -323,7 +323,7 @@ impl Case<'_> {
                 }
             }
             // An estimate keeps the search from many states, and so from their faults.
-            (Outcome::Unreachable, None) if answer.guide.is_some() => self.note("ruled out"),
+            (Outcome::Unreachable, None) if answer.guide().is_some() => self.note("ruled out"),
             (Outcome::Unreachable, None) => {
                 assert!(self.reach.faults.is_empty(), "an error was hidden, {context}");
                 assert_eq!(answer.cut_by, self.cut_by(), "{context}");

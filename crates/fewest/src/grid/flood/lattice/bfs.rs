@@ -8,8 +8,8 @@
 use super::LatticeFlood;
 use super::open::{Open, PIECE};
 use crate::StopReason;
-use crate::base::limits::Progress;
 use crate::base::memory::filled;
+use crate::base::watch::Progress;
 use crate::grid::cost::{BucketQueue, Key};
 use crate::grid::flood::{Flooded, Seed};
 use crate::grid::map::{Payer, Table};

@@ -7,8 +7,8 @@
 
 use super::LatticeFlood;
 use crate::StopReason;
-use crate::base::limits::Progress;
 use crate::base::memory::{filled, prefetch, zeroed};
+use crate::base::watch::Progress;
 use crate::grid::cost::{BucketQueue, Key, Queue, RadixHeap, fit_buckets};
 use crate::grid::flood::{Flooded, Seed};
 use crate::grid::map::{Distance, Payer};

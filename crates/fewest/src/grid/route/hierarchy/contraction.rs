@@ -2,12 +2,12 @@
 //! corridors and forks. Such a node leaves the graph, and shortcuts join its neighbours.
 //!
 //! It keeps its own links, which then all lead to nodes that leave later, or to the core that stays.
-//! No two neighbours leave in one round, so a chain of n nodes ends up about log n deep.
+//! No two neighbours leave in one round, so a corridor of n nodes ends up about log n deep.
 
 use super::{Core, Hierarchy, leg};
 use crate::StopReason;
-use crate::base::limits::Progress;
 use crate::base::memory::{filled, reserved};
+use crate::base::watch::Progress;
 use crate::grid::map::Direction;
 
 /// A node with more links would be replaced by more shortcuts than it had links.
@@ -19,15 +19,15 @@ const STEPS_A_CELL: usize = 32;
 pub(super) struct Link {
     pub(super) key: u64,
     pub(super) to: u32,
-    pub(super) run: Run,
+    pub(super) run: Shortcut,
 }
 
 /// Twice the number of a shortcut's steps in [`Hierarchy::runs`], plus 1 to walk them backwards.
 /// Number 0 stands for the leg between two cells that see each other.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Run(u32);
+pub(super) struct Shortcut(u32);
 
-impl Run {
+impl Shortcut {
     pub(super) fn reversed(self) -> Self {
         Self(self.0 ^ 1)
     }
@@ -50,10 +50,14 @@ impl Hierarchy {
         &self.links[first as usize..][..len as usize]
     }
 
-    /// Links each subgoal to those that it sees. The links are held to `most`.
-    pub(super) fn link(&mut self, most: usize, progress: &mut Progress) -> Result<(), StopReason> {
+    /// Links each subgoal to those that it sees. More than `most` links count as a lack of memory.
+    pub(super) fn link_subgoals(
+        &mut self,
+        most: usize,
+        progress: &mut Progress,
+    ) -> Result<(), StopReason> {
         let mut nodes = filled(self.subgoals.len(), Node::default())?;
-        let mut pairs = Vec::new();
+        let mut pairs = reserved(most / 2)?;
         for from in 0..nodes.len() as u32 {
             self.subgoals.each_seen(self.subgoals.cell(from), true, |to, _| {
                 pairs.push([from, to]);
@@ -75,8 +79,8 @@ impl Hierarchy {
         self.links.resize(len as usize, Link::default());
         for [one, other] in pairs {
             let key = self.key(self.subgoals.cell(one), self.subgoals.cell(other));
-            self.add(one, Link { key, to: other, run: Run(0) });
-            self.add(other, Link { key, to: one, run: Run(0) });
+            self.add(one, Link { key, to: other, run: Shortcut(0) });
+            self.add(other, Link { key, to: one, run: Shortcut(0) });
         }
         Ok(())
     }
@@ -136,7 +140,7 @@ impl Hierarchy {
                 }
                 self.copy_steps(one.to, node, one.run.reversed());
                 self.copy_steps(node, other.to, other.run);
-                let run = Run(2 * self.runs.len() as u32);
+                let run = Shortcut(2 * self.runs.len() as u32);
                 self.runs.push(self.run_steps.len() as u32);
                 self.add(one.to, Link { key, to: other.to, run });
                 self.add(other.to, Link { key, to: one.to, run: run.reversed() });
@@ -167,12 +171,15 @@ impl Hierarchy {
 
     /// Where a shortcut's steps are in [`Hierarchy::run_steps`], and whether they are reversed.
     #[inline(always)]
-    pub(super) fn steps_of(&self, Run(run): Run) -> Option<(std::ops::Range<usize>, bool)> {
+    pub(super) fn steps_of(
+        &self,
+        Shortcut(run): Shortcut,
+    ) -> Option<(std::ops::Range<usize>, bool)> {
         let number = (run as usize / 2).checked_sub(1)?;
         Some((self.runs[number] as usize..self.runs[number + 1] as usize, run % 2 == 1))
     }
 
-    fn copy_steps(&mut self, from: u32, to: u32, run: Run) {
+    fn copy_steps(&mut self, from: u32, to: u32, run: Shortcut) {
         let Some((range, is_reversed)) = self.steps_of(run) else {
             let (from, to) = (self.subgoals.cell(from), self.subgoals.cell(to));
             for (direction, count) in leg(from, to, self.steps) {

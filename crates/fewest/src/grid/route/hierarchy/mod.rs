@@ -6,16 +6,16 @@
 //! Plain twin: `Search::dijkstra` over a `Walk`.
 
 mod contraction;
-mod core;
+mod crossing;
 mod search;
 mod subgoals;
 
-use self::core::Core;
-use crate::base::limits::Progress;
+use crate::base::watch::Progress;
 use crate::grid::cost::Key;
 use crate::grid::map::{Cell, Corners, Direction, Grid, Moves, Steps, open_steps};
 use crate::{StopReason, Watch};
 use contraction::{Link, Node};
+use crossing::Core;
 pub(super) use search::Climbs;
 use subgoals::Subgoals;
 
@@ -27,7 +27,9 @@ pub(super) struct Hierarchy {
     grid: Grid,
     steps: Steps,
     /// The keys of a straight and a diagonal step, and the greatest key that they keep exact.
-    scale: (u64, u64, u64),
+    straight: u64,
+    diagonal: u64,
+    top: u64,
     subgoals: Subgoals,
     nodes: Vec<Node>,
     links: Vec<Link>,
@@ -57,18 +59,19 @@ impl Hierarchy {
         if links > most_links {
             return Ok(None);
         }
-        let (straight, diagonal, top) = u32::OCTILE;
-        let scale = if steps.moves != Moves::Octile {
+        let (straight, diagonal, top) = if steps.moves != Moves::Octile {
             (1, 1, u64::MAX)
         } else if is_short() {
-            (straight.into(), diagonal.into(), top.into())
+            (u32::OCTILE.0.into(), u32::OCTILE.1.into(), u32::OCTILE.2.into())
         } else {
             u64::OCTILE
         };
         let mut hierarchy = Self {
             grid: grid.clone(),
             steps,
-            scale,
+            straight,
+            diagonal,
+            top,
             subgoals,
             nodes: Vec::new(),
             links: Vec::new(),
@@ -77,13 +80,18 @@ impl Hierarchy {
             core: Core::EMPTY,
         };
         let mut progress = Progress::new(watch);
-        hierarchy.link(2 * MOST_LINKS_A_NODE * hierarchy.subgoals.len(), &mut progress)?;
+        hierarchy.link_subgoals(2 * MOST_LINKS_A_NODE * hierarchy.subgoals.len(), &mut progress)?;
         hierarchy.contract(&mut progress)?;
         Ok(Some(hierarchy))
     }
 
+    /// Whether it has a core, and the keys of landmarks.
+    pub(super) fn suits_landmarks(&self) -> bool {
+        !self.core.nodes.is_empty() && self.straight <= u32::OCTILE.0.into()
+    }
+
     /// The cell of each site of the core, as an index.
-    pub(super) fn sites(&self) -> impl ExactSizeIterator<Item = u32> {
+    pub(super) fn sites(&self) -> impl Iterator<Item = u32> {
         self.core.nodes.iter().map(|&node| self.grid.index(self.subgoals.cell(node)) as u32)
     }
 
@@ -91,7 +99,7 @@ impl Hierarchy {
     #[inline(always)]
     fn key(&self, from: Cell, to: Cell) -> u64 {
         let (straight, diagonal) = open_steps(from, to, self.steps.has_diagonals());
-        straight * self.scale.0 + diagonal * self.scale.1
+        straight * self.straight + diagonal * self.diagonal
     }
 }
 

@@ -1,9 +1,10 @@
 //! One query on a [`Hierarchy`], and its path.
 
-use super::contraction::Run;
-use super::core::{CoreSearch, Crossing, Reach, narrow};
+use super::contraction::Shortcut;
+use super::crossing::{CoreSearch, Crossing, Reach, narrow};
 use super::{Hierarchy, leg};
 use crate::base::memory::prefetch;
+use crate::grid::cost::octile_steps;
 use crate::grid::map::{Cell, Direction, Moves};
 use crate::grid::route::frontier::Frontier;
 use crate::grid::route::landmarks::Landmarks;
@@ -28,7 +29,7 @@ impl Climbs {
         Ok(Self {
             forward: Frontier::new(hierarchy.nodes.len() + 1)?,
             backward: Frontier::new(hierarchy.nodes.len())?,
-            core: CoreSearch::new(&hierarchy.core, narrow(hierarchy.scale.0))?,
+            core: CoreSearch::new(&hierarchy.core, narrow(hierarchy.straight))?,
             entries: Vec::new(),
             exits: Vec::new(),
             reached: 0,
@@ -52,11 +53,11 @@ impl Hierarchy {
             true => (self.key(ends.0, ends.1), Vec::new()),
             false => self.best_way(ends, landmarks, climbs)?,
         };
-        let (q, p, top) = self.scale;
-        // See `cost/scale.rs` for why a key gives its counts of steps.
-        let diagonal = if self.steps.moves == Moves::Octile { (q - key % q) * p % q } else { 0 };
-        (key <= top).then(|| {
-            let straight = (key - diagonal * p) / q;
+        (key <= self.top).then(|| {
+            let [straight, diagonal] = match self.steps.moves {
+                Moves::Octile => octile_steps(key, self.straight, self.diagonal),
+                Moves::Four | Moves::Eight => [key, 0],
+            };
             let cells = (straight + diagonal + 1) as usize;
             let path = if with_path { self.path(ends, &nodes, cells) } else { Vec::new() };
             ([straight, diagonal], path)
@@ -173,17 +174,17 @@ impl Hierarchy {
         // Of two nodes, only the one that was contracted first has the link.
         let run = |from: u32, to: u32| Some(self.links(from).iter().find(|it| it.to == to)?.run);
         if let Some(&first) = nodes.first() {
-            self.walk(&mut path, self.subgoals.cell(first), Run::default());
+            self.walk(&mut path, self.subgoals.cell(first), Shortcut::default());
         }
         for &[from, to] in nodes.array_windows() {
             let run = run(from, to).or_else(|| Some(run(to, from)?.reversed()));
             self.walk(&mut path, self.subgoals.cell(to), run.expect("a way follows links"));
         }
-        self.walk(&mut path, to, Run::default());
+        self.walk(&mut path, to, Shortcut::default());
         path
     }
 
-    fn walk(&self, path: &mut Vec<Cell>, to: Cell, run: Run) {
+    fn walk(&self, path: &mut Vec<Cell>, to: Cell, run: Shortcut) {
         let from = path[path.len() - 1];
         let mut at = from;
         let step = move |direction: Direction| {

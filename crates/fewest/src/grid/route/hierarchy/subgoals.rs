@@ -6,6 +6,7 @@
 //! in the parallelogram between. With four moves, up and down take the diagonals' part.
 
 use crate::StopReason;
+use crate::base::members::members;
 use crate::base::memory::zeroed;
 use crate::grid::map::{Bits, Cell, Direction, Grid, Steps, low_bits};
 
@@ -34,12 +35,10 @@ impl Subgoals {
                 let [one, other, between] = [one, other, between].map(|it| Direction::ALL[it]);
                 corners | free(one) & free(other) & !free(between)
             });
-            let mut subgoals = bits.word(place) & corners & low_bits(grid.cols() - col);
-            while subgoals != 0 {
-                let col = col + subgoals.trailing_zeros() as usize;
+            for bit in members(bits.word(place) & corners & low_bits(grid.cols() - col)) {
+                let col = col + bit;
                 numbers[grid.index((row, col))] = cells.len() as u32;
                 cells.push([row as u32, col as u32]);
-                subgoals &= subgoals - 1;
             }
             bits.word(place) & !corners
         })?;

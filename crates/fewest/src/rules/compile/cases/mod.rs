@@ -13,7 +13,8 @@ use super::lower::ir::Instruction::{And, UnsignedShiftRight};
 use super::lower::ir::{BAIL, Code, Op, Operand, Pure};
 use super::lower::{Compiler, Tables};
 use crate::base::limits::Budget;
-use crate::packed::heuristic::{Effect, Facts, Field, Model, NO_VALUE, Operator, Values, members};
+use crate::base::members::members;
+use crate::packed::heuristic::{Effect, Facts, Field, Model, NO_VALUE, Operator, Values};
 use term::{Case, Join, Split, Term};
 
 /// A wider number is cut into fields of `PIECE` bits.

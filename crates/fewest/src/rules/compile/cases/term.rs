@@ -6,7 +6,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use crate::packed::heuristic::{Values, members};
+use crate::base::members::members;
+use crate::packed::heuristic::Values;
 use crate::rules::compile::lower::ir::Instruction::{self, *};
 
 /// Divides a case into the one in which `field` has one of `values`, and the rest.

@@ -16,14 +16,14 @@ pub(super) fn after((cost, moves): Key, step: u64) -> Key {
     (cost.saturating_add(step).min(TOO_FAR), moves + 1)
 }
 
-pub(super) struct BucketQueue {
+pub(super) struct OpenList {
     /// The best key that is known of each state, by its number.
     pub(super) keys: Vec<Key>,
     open: BTreeMap<Key, Vec<u32>>,
     entries: usize,
 }
 
-impl BucketQueue {
+impl OpenList {
     pub(super) fn new(mut keys: Vec<Key>, roots: Vec<u32>) -> Self {
         for &root in &roots {
             keys[root as usize] = (0, 0);

@@ -119,8 +119,8 @@ impl CoreSearch {
         let Self { costs, labels, lowered, buckets, shift } = self;
         let (costs, lowered, shift) = (&mut costs[..], &mut lowered[..], *shift);
         let Crossing { core, landmarks, entries, exits, goal, mut bound } = crossing;
-        let goal = landmarks.line_beyond(goal, exits);
-        let total = |(site, cost): Reach| cost + landmarks.line(site as usize).gap(&goal);
+        let goal = landmarks.bearings_beyond(goal, exits);
+        let total = |(site, cost): Reach| cost + landmarks.bearings(site as usize).gap(&goal);
         let least = entries.iter().copied().map(total).min()?;
         let farthest_exit = exits.iter().map(|exit| exit.1).max()?;
         let mut best = None;
@@ -128,8 +128,8 @@ impl CoreSearch {
         let (mut fresh, mut parent) = (entries, NONE);
         loop {
             for &(site, cost) in fresh {
-                prefetch(&core.links[core.ends[site as usize] as usize]);
-                let total = cost + landmarks.line(site as usize).gap(&goal);
+                core.links.get(core.ends[site as usize] as usize).inspect(|&link| prefetch(link));
+                let total = cost + landmarks.bearings(site as usize).gap(&goal);
                 let bucket = ((total - least) >> shift) as usize;
                 if bucket >= buckets.len() {
                     buckets.resize(bucket + 64, NONE);

@@ -1,0 +1,88 @@
+//! Following a search from another thread, and interrupting it.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::limits::StopReason;
+
+/// A handle by which another thread follows or interrupts work. Clones share their state.
+#[derive(Clone, Debug, Default)]
+pub struct Watch(Arc<WatchState>);
+
+#[derive(Debug, Default)]
+struct WatchState {
+    interrupted: AtomicBool,
+    done: AtomicU64,
+    stage: Mutex<String>,
+}
+
+impl Watch {
+    /// A watch that has seen no work.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks the work to stop soon. It stays interrupted from then on.
+    pub fn interrupt(&self) {
+        self.0.interrupted.store(true, Relaxed);
+    }
+
+    /// Whether it has been interrupted.
+    pub fn is_interrupted(&self) -> bool {
+        self.0.interrupted.load(Relaxed)
+    }
+
+    /// About how many states, cells or poses have been visited.
+    pub fn done(&self) -> u64 {
+        self.0.done.load(Relaxed)
+    }
+
+    /// What the work is at, for people to read: the table being built, or the bound reached. Most
+    /// work leaves it empty.
+    pub fn stage(&self) -> String {
+        self.0.stage.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    #[cfg(feature = "rules")]
+    pub(super) fn set_stage(&self, stage: String) {
+        *self.0.stage.lock().unwrap_or_else(PoisonError::into_inner) = stage;
+    }
+
+    pub(crate) fn advance(&self, done: u64) -> Result<(), StopReason> {
+        self.0.done.fetch_add(done, Relaxed);
+        if self.is_interrupted() { Err(StopReason::Interrupted) } else { Ok(()) }
+    }
+}
+
+/// Reports to an optional [`Watch`] rarely enough for an inner loop.
+pub(crate) struct Progress<'a> {
+    watch: Option<&'a Watch>,
+    unreported: usize,
+}
+
+impl<'a> Progress<'a> {
+    pub(crate) fn new(watch: Option<&'a Watch>) -> Self {
+        Self { watch, unreported: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, done: usize) -> Result<(), StopReason> {
+        self.unreported += done;
+        if self.unreported < 1 << 16 {
+            return Ok(());
+        }
+        let done = std::mem::take(&mut self.unreported) as u64;
+        match self.watch {
+            Some(watch) => watch.advance(done),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Drop for Progress<'_> {
+    fn drop(&mut self) {
+        if let Some(watch) = self.watch {
+            watch.0.done.fetch_add(self.unreported as u64, Relaxed);
+        }
+    }
+}

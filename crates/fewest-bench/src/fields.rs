@@ -127,6 +127,28 @@ pub fn floor(_: &Path) {
     }
 }
 
+pub fn threads(_: &Path) {
+    heading("One field of 4096×4096", &["Map", "Moves", "One thread, ms", "Two", "Ratio"]);
+    let pools =
+        [1, 2].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    let mut rng = Rng::with_seed(9);
+    let open = Flat::new("open", 4096, 4096, |_| 1);
+    let walls = Flat::new("25% walls", 4096, 4096, |(row, col)| {
+        u8::from(row + col < 9 || rng.u8(0..4) > 0)
+    });
+    let prices = Flat::random_prices(4096);
+    for (map, grid) in [(&open, open.walls()), (&walls, walls.walls()), (&prices, prices.prices())]
+    {
+        for (name, moves) in [("4", Moves::Four), ("octile", Moves::Octile)] {
+            let on = |pool: usize| pools[pool].install(|| field(map, grid.clone(), 0, moves));
+            assert!(on(0) == on(1), "{} differs", map.name);
+            let [one, two] =
+                race([&mut || consume(on(0)), &mut || consume(on(1))]).map(|it| it * 1e3);
+            println!("| {} | {name} | {one:.1} | {two:.1} | {:.2}× |", map.name, one / two);
+        }
+    }
+}
+
 /// Random prices, and maps that are meant to be bad for tile sweeps or for queues.
 fn priced_maps(side: usize) -> Vec<Flat> {
     let on_spiral = |(row, col): (usize, usize)| {

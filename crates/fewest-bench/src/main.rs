@@ -22,10 +22,11 @@ use std::process::ExitCode;
 
 type Suite = fn(&Path);
 
-const SUITES: [(&str, Suite); 16] = [
+const SUITES: [(&str, Suite); 17] = [
     ("four", fields::four_moves),
     ("octile", fields::octile),
     ("prices", fields::prices),
+    ("threads", fields::threads),
     ("judge", judge::run),
     ("problems", problems::run),
     ("scenarios", routes::scenarios),

@@ -141,7 +141,7 @@ pub fn single(data: &Path) {
                 sample.iter().map(ours).for_each(consume)
             }])
             .map(|seconds| seconds * 1e6 / sample.len() as f64);
-        println!("| {} | {theirs:.0} | {ours:.0} | {:.1}× |", map.name, theirs / ours);
+        println!("| {} | {theirs:.1} | {ours:.1} | {:.1}× |", map.name, theirs / ours);
         ratios.push(theirs / ours);
     }
     summarise(&ratios);

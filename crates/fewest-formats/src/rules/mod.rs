@@ -56,10 +56,11 @@ fn checked(rules: &Rules, state: State) -> Result<State> {
 }
 
 fn only_variable(rules: &Rules, value: Value) -> Result<State> {
-    let names: Vec<&str> = rules.variables().collect();
-    if let [name] = names[..] {
+    let mut names = rules.variables();
+    if let (Some(name), None) = (names.next(), names.next()) {
         return checked(rules, State::new().with(name, value));
     }
+    let names: Vec<&str> = rules.variables().collect();
     let cause = format!("the state has {} variables, so a value needs its name", names.len());
     let help = format!("write `{}=…`, naming any of {}", names[0], names.join(", "));
     Err(Error::new(cause).help(help))

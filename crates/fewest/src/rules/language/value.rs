@@ -120,6 +120,8 @@ impl State {
     /// Gives one more variable its value.
     #[must_use]
     pub fn with(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        // Batches hold many states of one variable, which would each get room for four.
+        self.0.reserve_exact(usize::from(self.0.is_empty()));
         self.0.push((name.into(), value.into()));
         self
     }

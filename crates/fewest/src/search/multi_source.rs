@@ -9,7 +9,7 @@
 use super::csr::{BidirectionalBfs, Csr};
 use crate::StopReason;
 use crate::base::memory::{filled, reserved};
-use crate::simd::{Kernel, Simd, Vector};
+use crate::simd::Simd;
 
 const GOALS: usize = 256;
 const MOST_BYTES: usize = 16 << 20;
@@ -158,9 +158,12 @@ impl Levels<'_> {
             }
             self.rows.resize(self.rows.len().max((depth + 2) * states), Row::default());
             let (last, next) = self.rows[depth * states..].split_at_mut(states);
-            let mut grow = Grow { graph: self.graph, last, next: &mut next[..states] };
-            self.simd.run(&mut grow).unwrap_or_else(|| grow.level());
-            if grow.next == grow.last {
+            let next = &mut next[..states];
+            self.simd.widest(
+                #[inline(always)]
+                || grow(self.graph, last, next),
+            );
+            if next == last {
                 waiting.clear();
             }
         }
@@ -223,35 +226,16 @@ impl Levels<'_> {
     }
 }
 
-struct Grow<'a> {
-    graph: &'a Csr,
-    last: &'a [Row],
-    next: &'a mut [Row],
-}
-
-impl Grow<'_> {
-    #[inline(always)]
-    fn level(&mut self) {
-        let last = self.last;
-        let or = |row: Row, &target: &u32| {
-            let other = &last[target as usize];
-            Row(std::array::from_fn(|word| row.0[word] | other.0[word]))
-        };
-        for ((next, &own), targets) in self.next.iter_mut().zip(last).zip(self.graph.successors()) {
-            let (fours, rest) = targets.as_chunks::<4>();
-            let row = fours.iter().fold(own, |row, four| four.iter().fold(row, or));
-            *next = rest.iter().fold(row, or);
-        }
-    }
-}
-
-/// The compiler vectorises the rows at the processor's width.
-impl Kernel<u32> for &mut Grow<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<V: Vector<Lane = u32>>(self, _: V::Cpu) {
-        self.level();
+#[inline(always)]
+fn grow(graph: &Csr, last: &[Row], next: &mut [Row]) {
+    let or = |row: Row, &target: &u32| {
+        let other = &last[target as usize];
+        Row(std::array::from_fn(|word| row.0[word] | other.0[word]))
+    };
+    for ((next, &own), targets) in next.iter_mut().zip(last).zip(graph.successors()) {
+        let (fours, rest) = targets.as_chunks::<4>();
+        let row = fours.iter().fold(own, |row, four| four.iter().fold(row, or));
+        *next = rest.iter().fold(row, or);
     }
 }
 

@@ -74,6 +74,21 @@ impl Simd {
             _ => None,
         }
     }
+
+    /// Runs plain code that the compiler has vectorised for this level. `work`, and all that it should
+    /// vectorise, must be `#[inline(always)]`.
+    pub(crate) fn widest<R>(self, mut work: impl FnMut() -> R) -> R {
+        struct Plain<F>(F);
+        impl<R, F: FnMut() -> R> Kernel<u32> for Plain<&mut F> {
+            type Output = R;
+
+            #[inline(always)]
+            fn run<V: Vector<Lane = u32>>(self, _: V::Cpu) -> R {
+                (self.0)()
+            }
+        }
+        self.run(Plain(&mut work)).unwrap_or_else(work)
+    }
 }
 
 /// An algorithm written once for every vector type. `run` and all that it calls with vectors must

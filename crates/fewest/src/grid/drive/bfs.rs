@@ -9,10 +9,10 @@ use foldhash::HashMap;
 
 use super::depths::{Depths, Poses};
 use super::{Heading, Pose, Stops};
-use crate::StopReason;
 use crate::base::memory::filled;
 use crate::base::watch::Progress;
 use crate::grid::map::{Cell, Distance, Grid};
+use crate::{Simd, StopReason};
 
 pub(super) const SIDE: usize = 8;
 
@@ -42,6 +42,7 @@ pub(super) struct BitBfs {
     touched: Vec<u32>,
     /// Valid only where seen.
     depths: Depths,
+    pub(super) simd: Simd,
 }
 
 impl BitBfs {
@@ -57,18 +58,27 @@ impl BitBfs {
             }
         }
         let depths = Depths::new(tiles.len())?;
-        Ok(Self { grid: grid.clone(), tiles, across, touched: Vec::new(), depths })
+        Ok(Self {
+            grid: grid.clone(),
+            tiles,
+            across,
+            touched: Vec::new(),
+            depths,
+            simd: Simd::active(),
+        })
     }
 
     pub(super) fn table(
-        grid: &Grid,
+        mut self,
         stride: usize,
         goals: &[Pose],
         progress: Progress,
     ) -> Result<Vec<i32>, StopReason> {
-        let mut bfs = Self::new(grid)?;
-        bfs.spread(stride, &[], goals, progress)?;
-        bfs.depths.table(grid, bfs.across, |tile| bfs.tiles[tile].seen)
+        self.spread(stride, &[], goals, progress)?;
+        self.simd.widest(
+            #[inline(always)]
+            || self.depths.table(&self.grid, self.across, |tile| self.tiles[tile].seen),
+        )
     }
 
     pub(super) fn plan(
@@ -124,6 +134,20 @@ impl BitBfs {
         starts: &[Pose],
         goals: &[Pose],
         mut progress: Progress,
+    ) -> Result<Option<Reached>, StopReason> {
+        self.simd.widest(
+            #[inline(always)]
+            || self.layers(stride, starts, goals, &mut progress),
+        )
+    }
+
+    #[inline(always)]
+    fn layers(
+        &mut self,
+        stride: usize,
+        starts: &[Pose],
+        goals: &[Pose],
+        progress: &mut Progress,
     ) -> Result<Option<Reached>, StopReason> {
         let mut queue = Vec::new();
         let mut wave = Vec::new();

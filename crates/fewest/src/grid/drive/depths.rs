@@ -86,6 +86,7 @@ impl Depths {
 
     /// By row, column and heading, with -1 for the poses that `seen` does not give for their tile.
     /// There are `across` tiles to a band, and a band of them above the map.
+    #[inline(always)]
     pub(super) fn table(
         &self,
         grid: &Grid,

@@ -159,7 +159,11 @@ impl Robot {
         self.check(goals)?;
         let progress = Progress::new(self.watch.as_ref());
         if self.suits_bfs() {
-            return Ok(Distances::I32(BitBfs::table(&self.grid, self.stride, goals, progress)?));
+            return Ok(Distances::I32(BitBfs::new(&self.grid)?.table(
+                self.stride,
+                goals,
+                progress,
+            )?));
         }
         Dial::new(self.grid.len())?.table(self, goals, progress)
     }

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::*;
+use crate::Simd;
 use crate::grid::testing::{assert_agrees, free_cell, uniform_grid};
 use crate::{Search, Space, Successors};
 
@@ -112,4 +113,31 @@ fn a_cost_past_63_bits_is_an_error_and_not_no_way() {
     assert_eq!(robot.drive((0, 0), (0, 1)).unwrap().unwrap().cost, Distance::Whole(1 << 62));
     assert_eq!(robot.drive((0, 0), (0, 3)), Err(Error::Overflow));
     assert_eq!(robot.cost_to_go(&[(0, 0).into()]), Err(Error::Overflow));
+}
+
+#[test]
+fn every_vector_level_gives_the_same_table() {
+    for seed in 0..40 {
+        let mut rng = Rng::with_seed(seed);
+        let grid = crate::grid::testing::uniform_grid(&mut rng);
+        let goals = [free_cell(&mut rng, &grid).into()];
+        let table = |simd| {
+            let mut bfs = BitBfs::new(&grid).unwrap();
+            bfs.simd = simd;
+            bfs.table(1 + seed as usize % 3, &goals, Progress::new(None)).unwrap()
+        };
+        assert!(Simd::supported().all(|simd| table(simd) == table(Simd::Scalar)), "seed {seed}");
+    }
+}
+
+#[test]
+fn depths_that_lie_far_apart_in_one_tile_are_kept_and_cleared() {
+    let [lane, wall] = [".".repeat(700), "#".repeat(699) + "."];
+    let robot = Grid::from_rows(&[&lane, &wall, &lane]).unwrap().robot().stride(1);
+    let table = robot.cost_to_go(&[(0, 0).into()]).unwrap();
+    for col in [0, 300, 5] {
+        let expected = Distance::Whole(699 - col as u64 + 4 + 699);
+        assert_eq!(table.get(4 * (1400 + col) + Heading::East as usize), Some(expected));
+        assert_eq!(robot.drive(((2, col), Heading::East), (0, 0)).unwrap().unwrap().cost, expected);
+    }
 }

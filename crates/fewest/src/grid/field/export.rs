@@ -11,7 +11,6 @@ use crate::base::memory::reserved;
 use crate::grid::cost::Key;
 use crate::grid::flood::Tuning;
 use crate::grid::map::Distances;
-use crate::simd::{Kernel, Vector};
 
 impl Field {
     /// Every distance, row after row: floats if moves are octile or a price or head start is a
@@ -85,8 +84,14 @@ impl Field {
         let unreached = value(K::UNREACHED);
         let Tuning { simd, cells_a_thread, .. } = self.question.tuning;
         let write = |(slots, keys): (&mut [MaybeUninit<T>], &[K])| {
-            let mut convert = Convert { slots, keys, value };
-            simd.run(&mut convert).unwrap_or_else(|| convert.all());
+            simd.widest(
+                #[inline(always)]
+                || {
+                    for (slot, &key) in slots.iter_mut().zip(keys) {
+                        slot.write(value(key));
+                    }
+                },
+            );
         };
         let mut append = |before: usize, keys: &[K]| {
             all.resize(before, unreached);
@@ -111,30 +116,5 @@ impl Field {
         }
         append(rows.len() * cols, &[]);
         Ok(all)
-    }
-}
-
-/// A plain loop, for the compiler to vectorise at the processor's width.
-struct Convert<'a, K, T, F> {
-    slots: &'a mut [MaybeUninit<T>],
-    keys: &'a [K],
-    value: F,
-}
-
-impl<K: Key, T, F: Fn(K) -> T> Convert<'_, K, T, F> {
-    #[inline(always)]
-    fn all(&mut self) {
-        for (slot, &key) in self.slots.iter_mut().zip(self.keys) {
-            slot.write((self.value)(key));
-        }
-    }
-}
-
-impl<K: Key, T, F: Fn(K) -> T> Kernel<u32> for &mut Convert<'_, K, T, F> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<V: Vector<Lane = u32>>(self, _: V::Cpu) {
-        self.all();
     }
 }

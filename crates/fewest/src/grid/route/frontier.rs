@@ -56,6 +56,8 @@ pub(super) struct Frontier {
     pub(super) reached: usize,
     pub(super) scans: usize,
     budget: usize,
+    /// Whether to give up early where the walls are noise.
+    pub(super) shuns_noise: bool,
 }
 
 impl Frontier {
@@ -75,6 +77,7 @@ impl Frontier {
             reached: 0,
             scans: 0,
             budget: 0,
+            shuns_noise: false,
         })
     }
 
@@ -92,6 +95,7 @@ impl Frontier {
         self.reached = 0;
         self.scans = 0;
         self.budget = budget;
+        self.shuns_noise = false;
     }
 
     /// The query's work so far, in units of about 10 ns.
@@ -103,7 +107,7 @@ impl Frontier {
     #[inline(always)]
     fn allowance(&self) -> usize {
         let is_noise =
-            self.reached > 256 && (1..SCANS_IN_NOISE * self.reached).contains(&self.scans);
+            self.shuns_noise && self.reached > 256 && self.scans < SCANS_IN_NOISE * self.reached;
         if is_noise { self.budget / 4 } else { self.budget }
     }
 

@@ -39,6 +39,8 @@ pub(super) fn search(
         landmarks,
         per_landmark_key,
     };
+    // With four moves, so many ways tie that the search often runs straight through noise.
+    frontier.shuns_noise = steps.has_diagonals() && landmarks.is_none();
     frontier.start(grid.index(from));
     match (steps.has_diagonals(), steps.corners) {
         (false, _) => jumps.run::<false, false>(frontier),

@@ -8,7 +8,7 @@ use crate::StopReason;
 use crate::base::memory::{filled, prefetch, reserved};
 use crate::grid::map::Cell;
 use crate::grid::route::landmarks::Landmarks;
-use crate::simd::{Kernel, Simd, Vector};
+use crate::simd::Simd;
 
 const BUCKETS_A_STEP: u32 = 16;
 const NONE: u32 = u32::MAX;
@@ -106,8 +106,10 @@ impl CoreSearch {
             self.costs[label.site as usize] = u32::MAX;
         }
         self.buckets.clear();
-        let (key, last) =
-            simd.run((&mut *self, crossing)).unwrap_or_else(|| self.search(crossing))?;
+        let (key, last) = simd.widest(
+            #[inline(always)]
+            || self.search(crossing),
+        )?;
         let labels = &self.labels;
         let parent = |&at: &u32| Some(labels[at as usize].parent).filter(|&it| it != NONE);
         Some((key, std::iter::successors(Some(last), parent).map(|at| labels[at as usize].site)))
@@ -169,15 +171,5 @@ impl CoreSearch {
             }
             fresh = &lowered[..count];
         }
-    }
-}
-
-/// The compiler vectorises the heuristic at the processor's width.
-impl Kernel<u32> for (&mut CoreSearch, Crossing<'_>) {
-    type Output = Option<(u32, u32)>;
-
-    #[inline(always)]
-    fn run<V: Vector<Lane = u32>>(self, _: V::Cpu) -> Self::Output {
-        self.0.search(self.1)
     }
 }

@@ -2,6 +2,8 @@
 //! in their final order. A tile counts from the depth at which it was first reached, so few planes
 //! are in use.
 
+use std::array::from_fn;
+
 use super::Heading;
 use super::bfs::SIDE;
 use crate::StopReason;
@@ -59,7 +61,7 @@ impl Depths {
         let planes = &mut self.tiles[tile];
         let since = depth - planes.first;
         let add = |plane: &mut Poses, mask: u64| {
-            *plane = std::array::from_fn(|heading| plane[heading] | poses[heading] & mask);
+            *plane = from_fn(|heading| plane[heading] | poses[heading] & mask);
         };
         for (number, plane) in planes.low[..BUSY].iter_mut().enumerate() {
             add(plane, u64::from(since >> number & 1).wrapping_neg());
@@ -123,12 +125,10 @@ impl Depths {
         for (half, mask) in [(4, 0x0f), (2, 0x33), (1, 0x55)] {
             let mask = u64::from_le_bytes([mask; 8]);
             for one in (0..SIDE).filter(|one| one & half == 0) {
-                for heading in 0..4 {
-                    let (lower, upper) = (columns[one][heading], columns[one + half][heading]);
-                    let differences = (lower >> half ^ upper) & mask;
-                    columns[one][heading] = lower ^ differences << half;
-                    columns[one + half][heading] = upper ^ differences;
-                }
+                let (lower, upper) = (columns[one], columns[one + half]);
+                let differences: Poses = from_fn(|at| (lower[at] >> half ^ upper[at]) & mask);
+                columns[one] = from_fn(|at| lower[at] ^ differences[at] << half);
+                columns[one + half] = from_fn(|at| upper[at] ^ differences[at]);
             }
         }
         let mut cells = [[[0; 4]; SIDE]; SIDE];

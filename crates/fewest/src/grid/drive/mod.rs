@@ -138,12 +138,22 @@ impl Robot {
         for &(from, to) in pairs {
             self.check(&[from, to])?;
         }
+        self.answer_connected(pairs, |pose| pose.cell, |from, to| self.plan(&[from], &[to]))
+    }
+
+    /// Answers a batch, with no search for ends that no steps join.
+    pub(super) fn answer_connected<E: Copy + Sync, A: Send>(
+        &self,
+        pairs: &[(E, E)],
+        cell: impl Fn(E) -> Cell + Sync,
+        answer: impl Fn(E, E) -> Result<Option<A>, Error> + Sync,
+    ) -> Result<Vec<Option<A>>, Error> {
         let bits = &self.grid.bits;
         let components =
             get_or_try_init(&self.prepared.components, || Components::new(bits, Steps::default()))?;
         answer_all(pairs, self.watch.as_ref(), |&(from, to)| {
-            if components.are_connected(bits, from.cell, to.cell) {
-                self.plan(&[from], &[to])
+            if components.are_connected(bits, cell(from), cell(to)) {
+                answer(from, to)
             } else {
                 Ok(None)
             }

@@ -24,8 +24,10 @@ pub(super) fn sweep<K: Key, L: Entry>(
 ) -> Result<Filled<K>, StopReason> {
     let is_large = flood.grid.len() > 2 * flood.tuning.cells_a_thread;
     let may_share = is_large && flood.goals.is_empty() && flood.seams == [false; 3];
-    let stripes =
-        Stripes::new(flood.grid, if may_share { rayon::current_num_threads() } else { 1 });
+    // Across low stripes, a way would change hands at every tile, and wait for a round each time.
+    let most_threads = (3 * flood.grid.rows() / flood.tuning.cells_a_thread.isqrt()).max(1);
+    let threads = if may_share { rayon::current_num_threads().min(most_threads) } else { 1 };
+    let stripes = Stripes::new(flood.grid, threads);
     let sweeper =
         |owner| Ok(Sweeper::new(flood, Sheet::new(flood, stripes, owner)?, stripes.owners));
     let mut sweepers: Vec<Sweeper<K, L>> =

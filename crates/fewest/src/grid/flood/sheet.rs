@@ -98,10 +98,9 @@ pub(super) struct Stripes {
 }
 
 impl Stripes {
-    pub(super) fn new(grid: &Grid, threads: usize) -> Self {
-        // Enough stripes to share any wavefront evenly, and high enough that few edges cross.
+    pub(super) fn new(grid: &Grid, owners: usize) -> Self {
+        // Enough stripes to share any wavefront evenly.
         let bands = grid.rows().div_ceil(PITCH);
-        let owners = threads.min((bands / 32).max(3));
         Self { owners, bands_each: (bands / (16 * owners)).max(1) }
     }
 

@@ -8,7 +8,6 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 use crate::base::memory::get_or_try_init;
-use crate::base::pool::answer_all;
 use crate::grid::drive::{Command, Drive, Heading, Pose, Robot};
 use crate::grid::map::{Cell, Direction, Distance, Distances};
 use crate::{Error, Watch};
@@ -151,7 +150,7 @@ impl Vehicle {
             let drives = self.robot.drives(&poses)?;
             return Ok(drives.into_iter().map(|drive| drive.map(Trip::from)).collect());
         }
-        answer_all(pairs, self.robot.watch.as_ref(), |&(from, to)| self.drive(from, to))
+        self.robot.answer_connected(pairs, |stance| stance.cell, |from, to| self.drive(from, to))
     }
 
     /// The cost from every pose to the nearest of `goals`, shaped rows × columns × headings, which

@@ -13,9 +13,11 @@ use crate::StopReason;
 use crate::grid::cost::Key;
 
 /// With fewer tiles waiting, a round is not worth waking another thread for.
-const FEW_TILES: usize = 48;
-/// A round goes this many times as far past the first waiting tile as the middle one is.
+const FEW_TILES: usize = 32;
+/// A round goes this many times as far past the first waiting tile as the middle one is. With few
+/// tiles it is shorter, since a thread that runs ahead on a winding map must do its tiles again.
 const REACH: u64 = 5;
+const SHORT_REACH: u64 = 2;
 
 /// `seeds` are in order, and the flood's vector level must have sweeps.
 pub(super) fn sweep<K: Key, L: Entry>(
@@ -38,7 +40,7 @@ pub(super) fn sweep<K: Key, L: Entry>(
         sweepers[owner].sheet.offer(cell, L::from_rank(key.rank()));
     }
     let floor = match &mut sweepers[..] {
-        [alone] => alone.take_turn(Turn { mail: &[], until: u64::MAX, at_least: 0 })?,
+        [alone] => alone.take_turn(Turn { mail: &[], until: u64::MAX })?,
         all => in_rounds(all, flood.cap.rank())?,
     };
     export::finish(sweepers.into_iter().map(|it| it.sheet).collect(), stripes, flood, floor)
@@ -64,14 +66,15 @@ fn in_rounds<K: Key, L: Entry>(
         if mail.is_empty() && (floor.is_none() || !has_credit) {
             return Ok(floor);
         }
-        let mut turn = Turn { mail: &mail, until: 0, at_least: 0 };
-        if let Some(floor) = floor.filter(|_| has_credit) {
+        let are_few = sweepers.iter().map(|it| it.sheet.open_len()).sum::<usize>() < FEW_TILES;
+        let until = floor.filter(|_| has_credit).map_or(0, |floor| {
             let middle = waiting.len() / 2;
             let span = waiting.select_nth_unstable(middle).1.saturating_sub(floor);
-            turn.until = floor.saturating_add(span.saturating_mul(REACH));
-            turn.at_least = FEW_TILES / 2;
-        }
-        if sweepers.iter().map(|it| it.sheet.open_len()).sum::<usize>() < FEW_TILES {
+            let reach = if are_few { SHORT_REACH } else { REACH };
+            (floor + 1).saturating_add(span.saturating_mul(reach))
+        });
+        let turn = Turn { mail: &mail, until };
+        if are_few {
             sweepers.iter_mut().try_for_each(|it| it.take_turn(turn).map(drop))?;
         } else {
             sweepers.par_iter_mut().try_for_each(|it| it.take_turn(turn).map(drop))?;

@@ -24,18 +24,19 @@ pub(super) struct Sweeper<'a, K: Key, L: Entry> {
     progress: Progress<'a>,
 }
 
-/// Reading the `mail`, and visiting the tiles that wait below the rank `until`, or `at_least` so many.
+/// Reading the `mail`, and visiting the tiles that wait below the rank `until`.
 #[derive(Clone, Copy)]
 pub(super) struct Turn<'a, L> {
     pub(super) mail: &'a [Letter<L>],
     pub(super) until: u64,
-    pub(super) at_least: usize,
 }
 
 impl<'a, K: Key, L: Entry> Sweeper<'a, K, L> {
     pub(super) fn new(flood: &'a Flood<'a, K>, sheet: Sheet<'a, L>, threads: usize) -> Self {
         let mut credit = Credit::new::<K, L>(flood);
         credit.balance /= threads as i64;
+        // Threads repeat some work, and a queue would have only one.
+        credit.per_cell += credit.per_cell / 2 * i64::from(threads > 1);
         Self { flood, sheet, credit, progress: flood.progress() }
     }
 
@@ -60,9 +61,9 @@ impl<K: Key, L: Entry> Kernel<L> for (&mut Sweeper<'_, K, L>, Turn<'_, L>) {
         let (sweeper, turn) = self;
         sweeper.sheet.read(cpu, turn.mail, V::splat(cpu, L::BLOCKED));
         if sweeper.flood.steps.has_diagonals() {
-            visit_tiles::<K, L, V, true>(cpu, sweeper, turn)
+            visit_tiles::<K, L, V, true>(cpu, sweeper, turn.until)
         } else {
-            visit_tiles::<K, L, V, false>(cpu, sweeper, turn)
+            visit_tiles::<K, L, V, false>(cpu, sweeper, turn.until)
         }
     }
 }
@@ -71,7 +72,7 @@ impl<K: Key, L: Entry> Kernel<L> for (&mut Sweeper<'_, K, L>, Turn<'_, L>) {
 fn visit_tiles<K: Key, L: Entry, V: Vector<Lane = L>, const DIAGONALS: bool>(
     cpu: V::Cpu,
     Sweeper { flood, sheet, credit, progress }: &mut Sweeper<K, L>,
-    Turn { until, mut at_least, .. }: Turn<L>,
+    until: u64,
 ) -> Result<Option<u64>, StopReason> {
     let flood = *flood;
     let zero = V::splat(cpu, 0.into());
@@ -88,11 +89,7 @@ fn visit_tiles<K: Key, L: Entry, V: Vector<Lane = L>, const DIAGONALS: bool>(
     let Scale { straight, across, diagonal, .. } = flood.scale;
     let is_plain =
         flood.hexes.is_none() && L::IGNORED_BITS == 0 && across == straight && diagonal >= straight;
-    while let Some((floor, place)) = sheet.first() {
-        if floor >= until && at_least == 0 {
-            break;
-        }
-        at_least = at_least.saturating_sub(1);
+    while let Some((floor, place)) = sheet.first().filter(|first| first.0 < until) {
         let all_final = if sheet.has_heuristic() { 0 } else { floor };
         if all_final > flood.cap.rank() || flood.goals.iter().any(|&goal| sheet.rank(goal) < floor)
         {

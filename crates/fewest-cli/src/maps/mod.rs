@@ -51,10 +51,15 @@ fn write_cost(out: &mut dyn Write, cost: Option<Distance>) -> io::Result<()> {
 }
 
 fn write_path(out: &mut dyn Write, map: &Map, path: &[Cell]) -> io::Result<()> {
-    for &cell in path {
-        for (index, mark) in map.indices(cell).zip([' ', ',', ',']) {
-            write!(out, "{mark}{index}")?;
+    // In a batch, `write!` would take ten times as long as the search.
+    let (mut text, mut digits) = (Vec::new(), itoa::Buffer::new());
+    for cells in path.chunks(4096) {
+        for (index, mark) in cells.iter().flat_map(|&cell| map.indices(cell).zip(*b" ,,")) {
+            text.push(mark);
+            text.extend(digits.format(index).bytes());
         }
+        out.write_all(&text)?;
+        text.clear();
     }
     writeln!(out)
 }

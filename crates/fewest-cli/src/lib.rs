@@ -64,8 +64,7 @@ const JOBS: [(&str, &[&str]); 4] = [
 
 /// clap has no headings for subcommands, so they are listed in the template.
 fn command() -> clap::Command {
-    let command = Arguments::command()
-        .mut_subcommand("table", |table| table.mut_arg("max_cost", |arg| arg.hide(true)));
+    let command = Arguments::command();
     let (header, literal) = (command.get_styles().get_header(), command.get_styles().get_literal());
     let mut template = "{before-help}{about}\n\n{usage-heading} {usage}\n".to_owned();
     for (job, names) in JOBS {

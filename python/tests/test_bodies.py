@@ -178,11 +178,3 @@ def test_an_option_that_would_do_nothing_is_refused():
         fewest.Grid([[1]]).like([[1]], spacing=5)
     with pytest.raises(ValueError, match="5m"):
         fewest.Grid([[1]], spacing="5mm")
-
-
-def test_a_triple_on_a_thin_file_says_how_it_was_read(tmp_path):
-    np.save(tmp_path / "thin.npy", np.ones((1, 4, 5)))
-    thin = fewest.Grid.load(tmp_path / "thin.npy")
-    with pytest.warns(UserWarning, match="head start"):
-        assert fewest.field(thin, (0, 1, 2))[0, 1] == 2
-    assert fewest.field(thin, (0, 1, 2), moves=6)[0, 1, 2] == 0

@@ -85,7 +85,8 @@ def test_cells_of_a_volume_have_three_parts(tmp_path):
 def test_a_thin_array_in_a_file_is_flat_until_its_moves_say_otherwise(tmp_path):
     np.save(tmp_path / "thin.npy", np.ones((3, 1, 4)))
     grid = fewest.Grid.load(tmp_path / "thin.npy")
-    assert fewest.field(grid, (0, 0, 1)).distances.shape == (3, 4)
+    with pytest.warns(UserWarning, match="head start"):
+        assert fewest.field(grid, (0, 0, 1)).distances.shape == (3, 4)
     assert fewest.field(grid, (0, 0, 1), moves=6).distances.shape == (3, 1, 4)
     assert fewest.Grid(np.ones((3, 1, 4))).shape == (3, 1, 4)
 

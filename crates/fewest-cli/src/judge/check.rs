@@ -77,9 +77,7 @@ impl Arguments {
             files.reads(path)?;
         }
         let input = console.open(&self.input)?;
-        if let Some(problem) =
-            tuned::Problem::named(&self.problem).filter(|_| self.settings.set.is_empty())
-        {
+        if let Some(problem) = tuned::Problem::named(&self.problem, &self.settings) {
             let expected = Expected::new(problem, input, console)?;
             return self.compare(console, |output| Ok(expected.check(output)));
         }

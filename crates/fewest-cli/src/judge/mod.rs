@@ -62,9 +62,7 @@ impl Arguments {
                 let object = || json!({"status": "complete", "source": text});
                 console.answer("none", object, |out| out.write_all(text.as_bytes()))?;
             }
-            Some(problem) => match tuned::Problem::named(problem)
-                .filter(|_| self.settings.set.is_empty())
-            {
+            Some(problem) => match tuned::Problem::named(problem, &self.settings) {
                 Some(tuned) => tuned.judge(console.open(&self.input)?, self.explain, console)?,
                 None => self.judge(problem, console)?,
             },

@@ -13,6 +13,7 @@ use fewest_formats::Input;
 use crate::console::Console;
 use crate::failure::Result;
 use crate::rules::built_in;
+use crate::rules::source::Settings;
 
 #[derive(Clone, Copy)]
 pub enum Problem {
@@ -22,7 +23,11 @@ pub enum Problem {
 }
 
 impl Problem {
-    pub fn named(name: &Path) -> Option<Self> {
+    /// Only the problem's rules can take a `--set`.
+    pub fn named(name: &Path, settings: &Settings) -> Option<Self> {
+        if !settings.set.is_empty() {
+            return None;
+        }
         match built_in::find(name.to_str()?)?.0 {
             "9019" => Some(Self::Dslr),
             "1726" => Some(Self::Robot),

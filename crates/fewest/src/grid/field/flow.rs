@@ -11,7 +11,7 @@ use crate::base::memory::filled;
 use crate::grid::cost::{Key, PathReconstruction, Rates};
 use crate::grid::flood::exits;
 use crate::grid::map::{Cell, Direction, Distance};
-use crate::simd::{Kernel, Vector, nonzero_bits};
+use crate::simd::nonzero_bits;
 use crate::{Simd, StopReason};
 
 /// The direction of an unreached cell.
@@ -34,8 +34,7 @@ pub(super) fn nearest<K: Key>(
     for (number, (source, head_start)) in (0..).zip(sources) {
         let index = grid.index(source);
         if nearest[index] == u32::MAX && field.scale.key(head_start) == Some(field.key(source)) {
-            in_vectors(
-                simd,
+            simd.widest(
                 #[inline(always)]
                 || claims.spread(index, |index| nearest[index] = number),
             );
@@ -138,8 +137,7 @@ pub(super) fn directions<K: Key>(
 ) -> Result<Vec<u8>, StopReason> {
     let mut steps = tight_steps::<K, true>(field, simd)?;
     steps.truncate(field.grid.len());
-    in_vectors(
-        simd,
+    simd.widest(
         #[inline(always)]
         || {
             for (row, steps) in steps.chunks_mut(field.grid.cols()).enumerate() {
@@ -215,8 +213,7 @@ fn tight_steps<K: Key, const FALLING: bool>(
     let mut all = exits(&grid.bits, field.steps, 0)?;
     let rates = Rates::<K>::new(&grid.prices)?;
     let mut prices = [K::from(1); RUN];
-    in_vectors(
-        simd,
+    simd.widest(
         #[inline(always)]
         || {
             for (start, steps) in (0..).step_by(RUN).zip(all[..keys.len()].chunks_mut(RUN)) {
@@ -248,22 +245,4 @@ fn tight_steps<K: Key, const FALLING: bool>(
         },
     );
     Ok(all)
-}
-
-/// Runs `work`, compiled for the processor's vectors if it has any.
-#[inline(always)]
-fn in_vectors(simd: Simd, mut work: impl FnMut()) {
-    struct Work<'a, F>(&'a mut F);
-
-    impl<F: FnMut()> Kernel<u32> for Work<'_, F> {
-        type Output = ();
-
-        #[inline(always)]
-        fn run<V: Vector<Lane = u32>>(self, _: V::Cpu) {
-            (self.0)();
-        }
-    }
-    if simd.run(Work(&mut work)).is_none() {
-        work();
-    }
 }

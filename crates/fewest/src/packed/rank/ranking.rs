@@ -8,7 +8,7 @@
 use super::RankedSpace;
 use crate::base::limits::Budget;
 use crate::packed::{Expansion, SuccessorGenerator};
-use crate::simd::{Kernel, Simd, Vector};
+use crate::simd::Simd;
 
 const BLOCK: usize = 16;
 const COUNTING: u64 = 0xfedc_ba98_7654_3210;
@@ -100,8 +100,11 @@ impl Ranking {
     }
 
     fn convert<const RANKS: bool>(&self, all: &mut [u64]) {
-        if !self.is_plain && self.simd.run(Convert::<RANKS>(self, all)).is_none() {
-            Convert::<RANKS>(self, all).each_block();
+        if !self.is_plain {
+            self.simd.widest(
+                #[inline(always)]
+                || self.each_block::<RANKS>(all),
+            );
         }
     }
 
@@ -183,29 +186,16 @@ impl Ranking {
         }
         states
     }
-}
 
-struct Convert<'a, const RANKS: bool>(&'a Ranking, &'a mut [u64]);
-
-impl<const RANKS: bool> Convert<'_, RANKS> {
     #[inline(always)]
-    fn each_block(self) {
-        let (blocks, rest) = self.1.as_chunks_mut::<BLOCK>();
+    fn each_block<const RANKS: bool>(&self, all: &mut [u64]) {
+        let (blocks, rest) = all.as_chunks_mut::<BLOCK>();
         let mut last = [[0; BLOCK]];
         last[0][..rest.len()].copy_from_slice(rest);
         for block in blocks.iter_mut().chain(&mut last[..usize::from(!rest.is_empty())]) {
-            *block = if RANKS { self.0.rank_block(block) } else { self.0.unrank_block(block) };
+            *block = if RANKS { self.rank_block(block) } else { self.unrank_block(block) };
         }
         rest.copy_from_slice(&last[0][..rest.len()]);
-    }
-}
-
-impl<const RANKS: bool> Kernel<u32> for Convert<'_, RANKS> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<V: Vector<Lane = u32>>(self, _: V::Cpu) {
-        self.each_block();
     }
 }
 

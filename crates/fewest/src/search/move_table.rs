@@ -75,7 +75,7 @@ impl<S: Space<Move: Clone>> MoveTable<S> {
     /// is searched for 256 goals at a time, in up to 16 MiB more memory.
     ///
     /// # Errors
-    /// As [`solve`](Self::solve), for any pair, and [`Error::Stopped`] if there is no memory.
+    /// As [`solve`](Self::solve), for any pair.
     #[expect(clippy::type_complexity, reason = "an alias would hide the plan from the docs")]
     pub fn solve_all(
         &self,

@@ -80,9 +80,9 @@ impl BatchWays {
             for (bit, queries) in (0..=u8::MAX).zip(&mut by_goal) {
                 waiting.extend(queries.iter().map(|&query| Query { bit, ..query }));
             }
-            if is_shallow && waiting.len() > worth_levels {
+            if is_shallow && waiting.len() > worth_levels && levels.reserve().is_ok() {
                 let before = ways.edges.len();
-                levels.answer(&mut waiting, a_level, &mut ways)?;
+                levels.answer(&mut waiting, a_level, &mut ways);
                 poll(8 * (ways.edges.len() - before))?;
             }
             waiting.iter().try_for_each(|query| alone(&mut ways, query).map(drop))?;
@@ -116,19 +116,20 @@ struct Levels<'a> {
 }
 
 impl Levels<'_> {
-    /// Takes queries from `waiting` until no more than `few` are left, or the levels fill their memory.
-    fn answer(
-        &mut self,
-        waiting: &mut Vec<Query>,
-        few: usize,
-        ways: &mut BatchWays,
-    ) -> Result<(), StopReason> {
+    /// Without this memory, each query is searched for alone.
+    fn reserve(&mut self) -> Result<(), StopReason> {
         let states = self.graph.states();
         if self.rows.is_empty() {
+            self.marks = filled(states, false)?;
             self.rows = reserved(self.most_levels * states)?;
             self.rows.resize(states, Row::default());
-            self.marks = filled(states, false)?;
         }
+        Ok(())
+    }
+
+    /// Takes queries from `waiting` until no more than `few` are left, or the levels fill their memory.
+    fn answer(&mut self, waiting: &mut Vec<Query>, few: usize, ways: &mut BatchWays) {
+        let states = self.graph.states();
         self.rows[..states].fill(Row::default());
         for &Query { goal, bit, .. } in waiting.iter() {
             self.rows[goal as usize].0[usize::from(bit / 64)] |= 1 << (bit % 64);
@@ -178,7 +179,6 @@ impl Levels<'_> {
                 query.start = self.graph.target(first);
             }
         }
-        Ok(())
     }
 
     /// The first state that a BFS from the start finds at `depth` from the goal, while it has expanded

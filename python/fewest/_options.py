@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from numbers import Integral
 from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
@@ -13,7 +14,8 @@ from ._native import Map
 
 Values: TypeAlias = str | float | Iterable[float] | None
 Length: TypeAlias = float | str | None
-"""Cells, or metres as ``"0.22m"``."""
+"""Cells, or metres as ``"0.22m"``. On a map with a scale, a fraction needs its unit, as in
+``"2.5cells"``."""
 Layer: TypeAlias = ArrayLike | Path | None
 """A number for each cell: an array of the map's shape, or a raster's file."""
 Moves: TypeAlias = int | Path | Iterable[Sequence[int]] | Mapping[Any, float]
@@ -64,12 +66,16 @@ class DriveOptions(Reading, Body, total=False):
     snap: Length
 
 
-def layer(name: str, given: Layer, native: Map) -> NDArray[np.float64] | None:
-    """A copy of its numbers, since a result may need them again."""
+def layer(
+    name: str, given: Layer, native: Map
+) -> tuple[NDArray[np.float64], list[tuple[int, int]]] | None:
+    """A copy of its numbers, since a result may need them again, and the index and the value of
+    each whole number that the copy may round."""
     if given is None:
         return None
     if isinstance(given, str | os.PathLike):
-        return native.layer(name, given).reshape(native.shape())
+        numbers, large = native.layer(name, given)
+        return numbers.reshape(native.shape()), large
     values = np.ma.asarray(given) if hasattr(given, "mask") else np.asarray(given)
     if values.dtype.kind not in "biuf" or not 1 <= values.ndim <= 3:
         raise ValueError(
@@ -78,7 +84,11 @@ def layer(name: str, given: Layer, native: Map) -> NDArray[np.float64] | None:
         )
     values = values.astype(np.float64, order="C")
     missing = np.inf if name == "starts" else np.nan
-    return values.filled(missing) if hasattr(values, "filled") else values
+    numbers = values.filled(missing) if hasattr(values, "filled") else values
+    indices = np.flatnonzero((numbers >= 2.0**53) & (numbers < 2.0**64)).tolist()
+    exact = np.asarray(given, dtype=object).ravel()[indices] if indices else []
+    pairs = zip(indices, exact, strict=True)
+    return numbers, [(index, int(value)) for index, value in pairs if isinstance(value, Integral)]
 
 
 def offsets(given: Moves | None) -> Any:

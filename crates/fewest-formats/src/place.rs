@@ -13,8 +13,10 @@ use crate::{Error, Note, Result, Setting, message, quote};
 /// A number of cells, or of metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Length {
-    /// `3`
+    /// `3` or `2.5cells`
     Cells(Number),
+    /// `2.5`, which is in cells unless it could be taken for metres.
+    Unitless(f64),
     /// `0.15m`
     Metres(f64),
 }
@@ -23,9 +25,21 @@ impl FromStr for Length {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        if let Some(digits) = text.strip_suffix("cells").or(text.strip_suffix("cell")) {
+            return Ok(Self::Cells(Number::amount(digits.trim_end())?));
+        }
         match text.strip_suffix('m') {
             Some(digits) => Ok(Self::Metres(Number::amount(digits)?.to_f64())),
-            None => Ok(Self::Cells(Number::amount(text)?)),
+            None => Ok(Number::amount(text)?.into()),
+        }
+    }
+}
+
+impl From<Number> for Length {
+    fn from(number: Number) -> Self {
+        match number {
+            Number::Real(real) if real.fract() != 0.0 => Self::Unitless(real),
+            _ => Self::Cells(number),
         }
     }
 }
@@ -239,17 +253,27 @@ impl Map {
     /// With a spacing, costs are no longer in cells, and a length is taken as it is.
     pub(crate) fn as_cost(&self, length: Length) -> Result<Number> {
         match length {
-            Length::Metres(metres) if self.geometry.spacing.is_some() => Ok(metres.into()),
-            _ if self.world.is_none() => self.in_cells(length),
-            _ => self.in_cells(length).map_err(|error| {
+            Length::Metres(cost) | Length::Unitless(cost) if self.geometry.spacing.is_some() => {
+                Ok(cost.into())
+            }
+            Length::Unitless(cost) if self.has_prices || self.geometry.is_inflated => {
+                Ok(cost.into())
+            }
+            Length::Metres(_) if self.world.is_some() => self.in_cells(length).map_err(|error| {
                 error.help(message!["give it in cells, or say ", Setting::Spacing.with("file")])
             }),
+            _ => self.in_cells(length),
         }
     }
 
     pub(crate) fn in_cells(&self, length: Length) -> Result<Number> {
         let metres = match length {
             Length::Cells(cells) => return Ok(cells),
+            Length::Unitless(number) if self.world.is_some() || self.voxel_sides.is_some() => {
+                let cause = format!("`{number}` has no unit, and the map has a scale");
+                return Err(Error::new(cause).help(format!("write `{number}m` or `{number}cells`")));
+            }
+            Length::Unitless(cells) => return Ok(cells.into()),
             Length::Metres(metres) => metres,
         };
         let sides = self.sides(metres)?;

@@ -62,8 +62,8 @@ impl<'a> Way<'a> {
         Ok(())
     }
 
-    /// Its length on the ground, if the map has a scale. On a ROS map a plain route's is its cost,
-    /// in which a diagonal of eight moves counts as one cell; only then may its path be left out.
+    /// Its length on the ground, if the map has a scale. Its path may be left out only where
+    /// [`Map::costs_are_ground_cells`].
     pub fn metres(&self) -> Option<f64> {
         let map = self.map;
         let sides = map.known_sides().ok()??;
@@ -92,12 +92,12 @@ impl<'a> Way<'a> {
         Some(self.stops.iter().map(|&stop| world.centre(stop)).collect())
     }
 
-    /// The x, y and yaw of the ends and the bends. A yaw is in radians, anticlockwise from east: a
-    /// robot's heading, or the direction in which a route goes on. On a map with no place, x and y
-    /// are the column and the row. A volume has none.
+    /// The x, y and yaw of the ends and the bends. A yaw is the angle in radians from the x axis
+    /// towards the y axis: a robot's heading, or the direction in which a route goes on. On a map
+    /// with no place, x and y are the column and the row. A volume has none.
     pub fn waypoints(&self) -> Option<Vec<(f64, f64, f64)>> {
         let map = self.map;
-        let (width, rise) = map.world.as_ref().map_or((1.0, -1.0), |world| world.step);
+        let (width, rise) = map.world.as_ref().map_or((1.0, 1.0), |world| world.step);
         let waypoint = |stop: usize| {
             let cell = self.stops[stop];
             let (x, y) =
@@ -200,6 +200,7 @@ impl Map {
             && !(self.has_prices
                 || geometry.is_inflated
                 || geometry.has_jumps
+                || geometry.has_unit_diagonals
                 || geometry.spacing.is_some())
     }
 

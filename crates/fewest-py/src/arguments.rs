@@ -62,7 +62,7 @@ pub fn option<T>(
 }
 
 pub fn length(given: &Any, setting: Setting) -> Result<Option<Length>> {
-    option(given, setting, |cells| Some(Length::Cells(cells)), str::parse)
+    option(given, setting, |number| Some(number.into()), str::parse)
 }
 
 pub fn encoding(label: Option<String>) -> Result<Encoding> {

@@ -29,6 +29,7 @@ type Placing<'py> = (Option<Any<'py>>, Option<(f64, f64)>, Option<[f64; 6]>, Opt
 /// A way's cost, its cells, a robot's heading at each, and the keywords that it was found with.
 type Found<'py> = (Any<'py>, Vec<Cell>, Option<Vec<String>>, Keywords<'py>);
 type Measures = (Option<f64>, Option<Vec<(f64, f64)>>, Option<Vec<(f64, f64, f64)>>);
+type Numbers<'py> = (Bound<'py, PyArray1<f64>>, Vec<(usize, u64)>);
 type Pose = (usize, usize, String);
 
 #[pyclass(frozen, module = "fewest._native")]
@@ -139,17 +140,16 @@ impl Map {
             .transpose()
     }
 
-    /// The numbers of a raster's file, for the option `name`.
-    fn layer<'py>(
-        &self,
-        py: Python<'py>,
-        name: &str,
-        path: PathBuf,
-    ) -> Result<Bound<'py, PyArray1<f64>>> {
-        let setting = if name == "starts" { Setting::Starts } else { Setting::Labels };
+    /// The numbers of a raster's file for the option `name`, and those that a float would round.
+    fn layer<'py>(&self, py: Python<'py>, name: &str, path: PathBuf) -> Result<Numbers<'py>> {
+        let setting = match name {
+            "starts" => Setting::Starts,
+            "elevation" => Setting::Elevation,
+            _ => Setting::Labels,
+        };
         let read = |call: &Call| Layer::File(path).read(self.loaded.map(), setting, call);
-        Ok(Arc::unwrap_or_clone(work::run(py, ONE_THREAD, self.encoding, read)?.values)
-            .into_pyarray(py))
+        let raster = work::run(py, ONE_THREAD, self.encoding, read)?;
+        Ok((Arc::unwrap_or_clone(raster.values).into_pyarray(py), raster.large))
     }
 
     /// The offsets and lengths in a file of moves.

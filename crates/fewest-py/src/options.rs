@@ -12,7 +12,7 @@ use fewest_formats::{Error, Setting, amounts, quote};
 use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyInt, PyMapping, PyString};
+use pyo3::types::{PyDict, PyInt, PyMapping, PyString, PyTuple};
 
 use crate::arguments::{self, Any, amount, length, number, option, whole};
 use crate::failure::Result;
@@ -153,16 +153,19 @@ pub fn spacing(given: &Any) -> Result<Spacing> {
     }
 }
 
-/// An array of float64 with two or three axes, row after row.
+/// An array of float64 with two or three axes, row after row, alone or with [`Raster::large`].
 pub fn layer(given: &Any) -> Result<Option<Layer>> {
     if given.is_none() {
         return Ok(None);
     }
-    let array: PyReadonlyArrayDyn<f64> = given.extract()?;
+    let (array, large): (PyReadonlyArrayDyn<f64>, _) = match given.is_instance_of::<PyTuple>() {
+        true => given.extract()?,
+        false => (given.extract()?, Vec::new()),
+    };
     let mut shape = [1; 3];
     shape[3 - array.ndim()..].copy_from_slice(array.shape());
     let values = Arc::new(array.as_slice().map_err(PyErr::from)?.to_vec());
-    Ok(Some(Layer::Array(Raster { shape, values, world: None, has_no_data: false })))
+    Ok(Some(Layer::Array(Raster { shape, values, large, world: None, has_no_data: false })))
 }
 
 pub fn gait(keywords: &Keywords) -> Result<Gait> {

@@ -20,6 +20,7 @@ mod docs;
 #[cfg(unix)]
 mod hosts;
 #[cfg(target_os = "linux")]
+mod lengths;
 mod limits;
 #[cfg(target_os = "linux")]
 mod stress;

@@ -111,6 +111,8 @@ pub struct Geometry {
     pub has_slopes: bool,
     /// Whether the steps are other than those of squares.
     pub has_jumps: bool,
+    /// Whether a diagonal step counts as one cell.
+    pub has_unit_diagonals: bool,
     /// Whether prices were raised near the walls.
     pub is_inflated: bool,
     /// The size of a body that is more than a cell.
@@ -153,6 +155,8 @@ pub struct Map {
     thin_shape: Option<[usize; 3]>,
     /// With [`Options::is_raw`].
     raw: Option<Arc<Vec<f64>>>,
+    /// See [`Raster::large`].
+    large: Vec<(usize, u64)>,
 }
 
 impl Map {
@@ -175,6 +179,7 @@ impl Map {
             walls: Walls::default(),
             thin_shape: None,
             raw: None,
+            large: Vec::new(),
         }
     }
 

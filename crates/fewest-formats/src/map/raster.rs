@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fewest::grid::Grid;
 
 use super::{Format, Map, Options, World, format};
+use crate::text::Number;
 use crate::{Error, Input, Note, Result};
 
 /// Numbers that lie over a map.
@@ -14,6 +15,8 @@ pub struct Raster {
     pub shape: [usize; 3],
     /// Row after row, with NaN where one is missing.
     pub values: Arc<Vec<f64>>,
+    /// The whole numbers over 2⁵³, which `values` may round, after their indices and in that order.
+    pub large: Vec<(usize, u64)>,
     /// Where its file puts it.
     pub world: Option<World>,
     /// Whether its file has a value that means "missing".
@@ -39,9 +42,18 @@ impl Raster {
         Ok(Self {
             shape: map.grid.shape(),
             values,
+            large: map.large,
             world: map.world,
             has_no_data: map.no_data.is_some(),
         })
+    }
+
+    /// The value at an index, with no rounding.
+    pub(crate) fn exact(&self, index: usize) -> Number {
+        match self.large.binary_search_by_key(&index, |entry| entry.0) {
+            Ok(place) => Number::Whole(self.large[place].1),
+            Err(_) => self.values[index].into(),
+        }
     }
 
     /// Checks that each of its cells lies on one of the map's.

@@ -11,6 +11,9 @@ use super::{Format, Map, Options};
 use crate::text::Number;
 use crate::{Error, Result, Setting, fallible, message};
 
+/// The first whole number that a float rounds.
+const LARGE: u64 = (1 << 53) + 1;
+
 /// A price for each cell so far; 0 is a wall, unless the cell is marked [`Cause::Gratis`].
 enum Store {
     Bytes(Vec<u8>),
@@ -33,6 +36,8 @@ pub(super) struct Values<'a> {
     known: [Option<u8>; 256],
     /// The first few different free values.
     pub(super) distinct: Vec<Number>,
+    /// See [`Raster::large`](super::Raster::large).
+    large: Vec<(usize, u64)>,
 }
 
 impl<'a> Values<'a> {
@@ -58,6 +63,7 @@ impl<'a> Values<'a> {
             causes: Walls::default(),
             known: [None; 256],
             distinct: Vec::new(),
+            large: Vec::new(),
         };
         if options.is_raw {
             values.widen(true)?;
@@ -93,6 +99,10 @@ impl<'a> Values<'a> {
         {
             bytes.push(known);
             return Ok(());
+        }
+        if let (Number::Whole(whole @ LARGE..), true) = (number, self.options.is_raw) {
+            let index = self.len();
+            fallible::push(&mut self.large, (index, whole))?;
         }
         let price =
             if self.options.is_raw { Some(number) } else { self.price(number, self.len())? };
@@ -221,6 +231,13 @@ impl<'a> Values<'a> {
             Ok(())
         }
         self.causes.by_columns = true;
+        let [layers, rows, cols] = shape;
+        for (index, _) in &mut self.large {
+            let (layer, row, col) =
+                (*index % layers, *index / layers % rows, *index / layers / rows);
+            *index = (layer * rows + row) * cols + col;
+        }
+        self.large.sort_unstable();
         match &mut self.store {
             Store::Bytes(all) => by_rows(all, shape),
             Store::Whole(all) => by_rows(all, shape),
@@ -239,6 +256,7 @@ impl<'a> Values<'a> {
                 let grid = Grid::from_cells(shape[0] * shape[1], shape[2], all, |_| true)?;
                 return Ok(Map {
                     raw: Some(Arc::new(std::mem::take(all))),
+                    large: self.large,
                     ..Map::new(grid, format)
                 });
             }

@@ -8,7 +8,7 @@ use super::run::{Context, Report, on_map};
 use super::steps::{Layer, Steps};
 use super::survey::{Naming, Survey};
 use super::terrain::Terrain;
-use crate::map::Map;
+use crate::map::{Map, Raster};
 use crate::place::Length;
 use crate::{Error, Result, Setting, message};
 
@@ -127,11 +127,8 @@ impl FieldRequest {
         let map = &terrain.map;
         if let Some(starts) = &self.starts {
             let raster = starts.read(map, Setting::Starts, context)?;
-            let question = map.grid.field_with_starts(&raster.values);
-            return Ok((
-                question.map_err(|error| Error::from(error).in_option(Setting::Starts))?,
-                Naming::default(),
-            ));
+            let question = with_starts(map, &raster).map_err(|it| it.in_option(Setting::Starts))?;
+            return Ok((question, Naming::default()));
         }
         let raster = self
             .labels
@@ -168,6 +165,20 @@ impl FieldRequest {
         let question = if is_backward { map.grid.field_to(all) } else { map.grid.field_from(all) };
         Ok((question, Naming { labels, dropped }))
     }
+}
+
+fn with_starts(map: &Map, starts: &Raster) -> Result<FieldBuilder> {
+    let grid = &map.grid;
+    // A negative start makes every distance a float, and a NaN is refused there.
+    if starts.large.is_empty() || !starts.values.iter().all(|&start| start >= 0.0) {
+        return Ok(grid.field_with_starts(&starts.values)?);
+    }
+    let source = |index: usize| {
+        let cell = (index / grid.cols(), index % grid.cols());
+        let is_source = starts.values[index].is_finite() && grid.is_free(cell);
+        is_source.then(|| Source::new(cell, starts.exact(index)))
+    };
+    Ok(grid.field_from((0..starts.values.len()).filter_map(source)))
 }
 
 fn sources(

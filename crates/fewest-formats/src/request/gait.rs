@@ -46,9 +46,8 @@ impl FromStr for Footprint {
         let malformed = || Error::new(format!("{} is not a footprint", quote(text))).help(help);
         let (length, width) = text.split_once(['x', 'X', '×']).ok_or_else(malformed)?;
         match (length.trim().parse()?, width.trim().parse()?) {
-            (Length::Cells(_), Length::Metres(_)) | (Length::Metres(_), Length::Cells(_)) => {
-                Err(malformed())
-            }
+            (length @ Length::Metres(_), width @ Length::Metres(_)) => Ok(Self(length, width)),
+            (Length::Metres(_), _) | (_, Length::Metres(_)) => Err(malformed()),
             (length, width) => Ok(Self(length, width)),
         }
     }
@@ -69,8 +68,8 @@ pub fn stride(text: &str) -> Result<Length> {
         return Ok(Length::Cells(Number::Whole(u64::MAX)));
     }
     let length = text.parse()?;
-    if let Length::Cells(_) = length {
-        whole(text, "the stride", 1..=usize::MAX)?;
+    if !matches!(length, Length::Metres(_)) {
+        whole(text.trim_end_matches("cells"), "the stride", 1..=usize::MAX)?;
     }
     Ok(length)
 }

@@ -4,7 +4,9 @@
 use std::sync::Arc;
 use std::sync::Mutex;
 
-use fewest::grid::{Cell, Climb, Grid, Inflation, Lattice, Neighbourhood, Robot, Router, Vehicle};
+use fewest::grid::{
+    Cell, Climb, Grid, Inflation, Lattice, Moves, Neighbourhood, Robot, Router, Vehicle,
+};
 
 use super::gait::Gait;
 use super::run::Context;
@@ -60,6 +62,7 @@ impl Terrain {
             spacing,
             has_slopes: steps.elevation.is_some(),
             has_jumps: !matches!(neighbourhood, None | Some(Neighbourhood::Square(_))),
+            has_unit_diagonals: neighbourhood == Some(Moves::Eight.into()),
             snaps: steps.snap.is_some(),
             ..shaped.geometry
         };
@@ -163,7 +166,7 @@ fn measure(map: &Map, length: Length, setting: Setting) -> Result<(Lattice, f64)
             let sides = map.sides(metres).map_err(|error| error.in_option(setting))?;
             Ok((lattice.spacing(&sides), metres))
         }
-        (Err(error), _) => Err(error),
+        (Err(error), _) => Err(error.in_option(setting)),
     }
 }
 
@@ -172,19 +175,12 @@ pub(super) fn fit(map: &mut Map, body: Body) -> Result<Vec<Note>> {
     let mut notes = Vec::new();
     let read = map.grid.clone();
     if let Some(radius) = body.radius {
-        if let Length::Cells(cells) = radius
-            && let cells @ f64::MIN_POSITIVE..1.0 = cells.to_f64()
-        {
-            let in_metres = map
-                .world
-                .as_ref()
-                .map(|_| message!["; for metres, say ", Setting::Radius.with(format!("{cells}m"))]);
-            notes.push(message![
-                "a radius under 1 cell blocks nothing",
-                in_metres.unwrap_or_default()
-            ]);
-        }
         let (lattice, radius) = measure(map, radius, Setting::Radius)?;
+        if (f64::MIN_POSITIVE..1.0).contains(&radius)
+            && !matches!(body.radius, Some(Length::Metres(_)))
+        {
+            notes.push("a radius under 1 cell blocks nothing".into());
+        }
         map.grid = map.grid.inflated_on(&lattice, radius)?;
     }
     match (body.inflate, body.falloff, body.weight) {
@@ -211,9 +207,9 @@ fn inflate(map: &mut Map, read: &Grid, reach: Length, body: Body) -> Result<()> 
     let sides = map.known_sides().map_err(|error| error.in_option(Setting::Inflate))?;
     let in_units = |length: Length| match (length, &sides) {
         (Length::Metres(metres), _) => map.sides(metres).map(|_| metres),
-        (Length::Cells(cells), None) => Ok(cells.to_f64()),
-        (Length::Cells(cells), Some(sides)) if sides.iter().all(|side| *side == sides[0]) => {
-            Ok(cells.to_f64() * sides[0])
+        (_, None) => Ok(map.in_cells(length)?.to_f64()),
+        (_, Some(sides)) if sides.iter().all(|side| *side == sides[0]) => {
+            Ok(map.in_cells(length)?.to_f64() * sides[0])
         }
         _ => Err(Error::new("the cells are not square, so they measure no distance")
             .help("give it in metres, as 0.7m")),

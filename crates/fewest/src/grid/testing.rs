@@ -133,6 +133,10 @@ pub(super) fn any_lattice(rng: &mut Rng, most: usize) -> (Grid, Lattice) {
     if rng.u32(0..3) == 0 {
         let axes = if lattice.hex_layout().is_some() { 1 } else { 2 + usize::from(is_volume) };
         lattice = lattice.spacing(&[0.5, 2.0, 0.7][..axes]);
+        if axes == 2 && rng.bool() {
+            let sides = (0..shape[1]).map(|_| [0.5 + rng.f64(), 0.01 + 3.0 * rng.f64()]);
+            lattice = lattice.row_spacing(sides.collect::<Vec<_>>());
+        }
         if !is_volume && rng.u32(0..3) == 0 {
             lattice =
                 lattice.climb(Climb::new((0..len).map(|_| rng.f64() - 0.5).collect::<Vec<_>>()));

@@ -88,7 +88,13 @@ fn arcs(grid: &Grid, lattice: &Lattice) -> Arcs {
                 length = if lattice.hex_layout().is_some() { sides[0] } else { span };
             }
             let to = grid.index(paid[0]);
-            paid.truncate(if lattice.pay == Pay::Mean { 4 } else { 1 });
+            if let Some(sides) = &lattice.row_sides {
+                let ([h0, w0], [h1, w1]) = (sides[from.0], sides[paid[0].0]);
+                length = (f64::from(r) * (h0 + h1)).hypot(f64::from(c) * (w0 + w1)) / 2.0;
+            }
+            if lattice.pay == Pay::Enter {
+                paid.remove(1);
+            }
             let price = paid.iter().map(|&it| grid.price(it).unwrap().to_f64()).sum::<f64>()
                 / paid.len() as f64;
             let slope = lattice.climb.as_ref().map_or(0.0, |climb| {

@@ -82,10 +82,10 @@ fn step(question: &FieldBuilder, from: Cell, edge: &Edge) -> Option<(Cell, Dista
     let [deep, down, right] = edge.offset;
     let to = free(edge.offset)?;
     let is_jump = edge.offset.iter().any(|change| change.abs() > 1);
-    let mut touched = vec![from, to];
+    let mut crossed = None;
     if is_jump && lattice.neighbourhood == Some(Neighbourhood::Sixteen) {
-        touched.push(free([0, down / 2, right / 2])?);
-        touched.push(free([0, down - down / 2, right - right / 2])?);
+        let far = [0, down - down / 2, right - right / 2];
+        crossed = Some([free([0, down / 2, right / 2])?, free(far)?]);
     } else if !is_jump && lattice.hex_layout().is_none() && lattice.corners != Corners::Both {
         let sides = [[0, down, 0], [0, 0, right]];
         let rest = [[deep, 0, 0], [deep, down, 0], [deep, 0, right], [0, down, right]];
@@ -96,17 +96,20 @@ fn step(question: &FieldBuilder, from: Cell, edge: &Edge) -> Option<(Cell, Dista
         }
     }
     let (left, entered) = if question.backward { (to, from) } else { (from, to) };
-    let length = edge.length.to_f64();
-    let cost = match (lattice.pay, grid.price(entered)?, edge.length) {
-        (Pay::Enter, Distance::Whole(price), Distance::Whole(length)) => {
-            return Some((to, price.saturating_mul(length).into()));
-        }
-        (Pay::Enter, price, _) => price.to_f64() * length,
-        (Pay::Mean, ..) => {
-            let prices = touched.iter().filter_map(|&cell| grid.price(cell)).map(Distance::to_f64);
-            prices.sum::<f64>() / touched.len() as f64 * length
-        }
-    };
+    let length = lattice.row_sides.as_ref().map_or(edge.length.to_f64(), |sides| {
+        let mean = |axis: usize| f64::midpoint(sides[from.0][axis], sides[to.0][axis]);
+        (f64::from(down) * mean(0)).hypot(f64::from(right) * mean(1))
+    });
+    let mut paid = vec![entered];
+    paid.extend((lattice.pay == Pay::Mean).then_some(left));
+    paid.extend(crossed.into_iter().flatten());
+    if let (&[_], Distance::Whole(price), Distance::Whole(length)) =
+        (&paid[..], grid.price(entered)?, edge.length)
+    {
+        return Some((to, price.saturating_mul(length).into()));
+    }
+    let prices = paid.iter().filter_map(|&cell| grid.price(cell)).map(Distance::to_f64);
+    let cost = prices.sum::<f64>() / paid.len() as f64 * length;
     let Some(climb) = &lattice.climb else { return Some((to, cost.into())) };
     let rise = climb.heights[grid.index(entered)] - climb.heights[grid.index(left)];
     let vertical = match rise / length {

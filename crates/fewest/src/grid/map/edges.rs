@@ -17,7 +17,7 @@ pub(crate) struct Edge {
     pub(crate) brushes: u32,
     /// Whether one of those may be a wall.
     pub(crate) may_brush_one: bool,
-    /// Whether it crosses those, so that a mean price includes theirs.
+    /// Whether it crosses those, so that their prices are paid too.
     pub(crate) crosses: bool,
 }
 

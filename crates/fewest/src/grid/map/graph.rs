@@ -1,5 +1,7 @@
 //! A lattice laid over a map: each cell's neighbours, and the cost of the step to each.
 
+use std::sync::Arc;
+
 use super::edges::{self, Edge, Offset, around, around_bit};
 use super::{
     Climb, Corners, Distance, Grid, HexLayout, Lattice, Moves, Neighbourhood, Pay, Steps, Table,
@@ -30,6 +32,8 @@ pub(crate) struct Graph {
     pub(crate) staggered_axis: Option<usize>,
     pub(crate) payer: Payer,
     pub(crate) climb: Option<Climb>,
+    /// The height and width of each row's cells. With these, an edge's length is a lower bound.
+    pub(crate) row_sides: Option<Arc<Vec<[f64; 2]>>>,
     pub(crate) is_reversed: bool,
     /// Whether every cost is a whole number.
     pub(crate) is_whole: bool,
@@ -51,6 +55,7 @@ impl Graph {
     pub(crate) fn new(grid: &Grid, lattice: &Lattice, is_reversed: bool) -> Result<Self, Error> {
         let shape = grid.shape();
         let is_volume = grid.layers().is_some();
+        check_row_sides(grid, lattice)?;
         let list = |parity| edges::list(lattice, shape, is_volume, parity, is_reversed);
         let edges = [list(0)?, list(1)?];
         check_seam(grid, lattice)?;
@@ -73,6 +78,7 @@ impl Graph {
                 Pay::Enter => Payer::Entered,
             },
             climb: lattice.climb.clone(),
+            row_sides: lattice.row_sides.clone(),
             is_reversed,
             is_whole: lattice.pay == Pay::Enter
                 && is_whole(grid.prices.most)
@@ -205,18 +211,35 @@ impl Graph {
         {
             return Distance::Whole(price.saturating_mul(length));
         }
-        let length = edge.length.to_f64();
+        let length = self.length(from, edge, to);
         let cost = match self.payer {
             Payer::Both if edge.crosses => {
                 let ends = prices.get(from).to_f64() + paid.to_f64();
                 (ends + self.crossed_prices(from, edge)) * (length / 4.0)
             }
             Payer::Both => (prices.get(from).to_f64() + paid.to_f64()) * (length / 2.0),
+            Payer::Entered | Payer::Left if edge.crosses => {
+                (paid.to_f64() + self.crossed_prices(from, edge)) / 3.0 * length
+            }
             Payer::Entered | Payer::Left => paid.to_f64() * length,
         };
         let Some(climb) = &self.climb else { return Distance::Real(cost) };
         let rise = climb.heights[to] - climb.heights[from];
         Distance::Real(cost + climb.cost(if self.is_reversed { -rise } else { rise }, length))
+    }
+
+    #[inline]
+    fn length(&self, from: usize, edge: &Edge, to: usize) -> f64 {
+        let Some(sides) = &self.row_sides else { return edge.length.to_f64() };
+        let [start, end] = [from, to].map(|index| sides[self.by_cols.divide(index).0]);
+        let along =
+            |axis: usize| f64::from(edge.offset[axis + 1]) * (start[axis] + end[axis]) / 2.0;
+        (along(0).powi(2) + along(1).powi(2)).sqrt()
+    }
+
+    /// Whether a step's cost depends on the place in more ways than by the cells' prices.
+    pub(crate) fn is_uneven(&self) -> bool {
+        self.climb.is_some() || self.row_sides.is_some()
     }
 
     fn crossed_prices(&self, from: usize, edge: &Edge) -> f64 {
@@ -254,6 +277,19 @@ pub(super) fn check_seam(grid: &Grid, lattice: &Lattice) -> Result<(), Error> {
     Err(Error::Invalid(format!(
         "hexes in this layout wrap only over an even count of {lines}, and the map has {count}"
     )))
+}
+
+fn check_row_sides(grid: &Grid, lattice: &Lattice) -> Result<(), Error> {
+    let Some(sides) = &lattice.row_sides else { return Ok(()) };
+    let is_size = |side: &f64| (1e-100..=1e100).contains(side);
+    let why = if grid.layers().is_some() || lattice.hex_layout().is_some() {
+        "a spacing for each row is for flat maps of squares"
+    } else if sides.len() != grid.rows() || !sides.as_flattened().iter().all(is_size) {
+        "each row needs a height and a width, from 1e-100 to 1e100"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Invalid(why.into()))
 }
 
 fn check_climb(grid: &Grid, lattice: &Lattice) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! How to move over a map, and what a step costs, as users describe it.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use super::{Climb, Corners, Distance, HexLayout, Moves, Steps};
 use crate::Error;
@@ -27,6 +28,8 @@ pub struct Lattice {
     pub(crate) corners: Corners,
     pub(crate) wrap: Wrap,
     pub(crate) spacing: Option<Vec<f64>>,
+    /// With these, `spacing` holds the least height and width, which bound every step from below.
+    pub(crate) row_sides: Option<Arc<Vec<[f64; 2]>>>,
     pub(crate) pay: Pay,
     pub(crate) climb: Option<Climb>,
 }
@@ -83,7 +86,8 @@ pub enum Wrap {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Pay {
-    /// That of the cell entered.
+    /// That of the cell entered. A long step of [`Neighbourhood::Sixteen`] enters three cells, and
+    /// pays their mean.
     #[default]
     Enter,
     /// The mean of both cells', and of any that the step crosses. Distances are then floats.
@@ -113,7 +117,18 @@ impl Lattice {
     /// Makes each step as long as it is in space. `sides` is a cell's size along each axis, in the
     /// order of the indices, or one size for all. For hexes it is the distance between neighbours.
     pub fn spacing(self, sides: &[f64]) -> Self {
-        Self { spacing: Some(sides.to_vec()), ..self }
+        Self { spacing: Some(sides.to_vec()), row_sides: None, ..self }
+    }
+
+    /// As [`spacing`](Self::spacing), for a flat map whose cells differ in size from row to row, as
+    /// those of a raster in degrees do. `sides` has the height and the width of each row's cells.
+    ///
+    /// A step is measured by the mean sides of the rows that it starts and ends in. Clearance,
+    /// inflation and snapping use the least height and the least width.
+    pub fn row_spacing(self, sides: impl Into<Arc<Vec<[f64; 2]>>>) -> Self {
+        let sides = sides.into();
+        let least = |axis: usize| sides.iter().map(|row| row[axis]).fold(f64::INFINITY, f64::min);
+        Self { spacing: Some(vec![least(0), least(1)]), row_sides: Some(sides), ..self }
     }
 
     /// Sets the price that a step pays.

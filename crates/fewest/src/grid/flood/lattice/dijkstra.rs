@@ -27,9 +27,8 @@ pub(super) fn run<K: Key, const HAS_PRICES: bool>(
     let width = graph.least_rate() * shortest;
     let lowest = seeds.iter().map(|seed| real(seed.0)).fold(0.0, f64::min);
     let highest = seeds.iter().map(|seed| real(seed.0)).fold(lowest, f64::max);
-    // Slopes have no bound, and the queue copes with the few steps that pass its ring.
-    let step =
-        real(flood.scale.greatest_step) + if graph.climb.is_some() { 64.0 * width } else { 0.0 };
+    // Slopes and wider rows have no bound, and the queue copes with the few steps that pass its ring.
+    let step = real(flood.scale.greatest_step) + if graph.is_uneven() { 64.0 * width } else { 0.0 };
     if !fit_buckets(width, step) || -lowest > width * 1e12 {
         return search::<K, HAS_PRICES>(flood, seeds, price, RadixHeap::new(), K::default());
     }
@@ -67,8 +66,8 @@ fn search<K: Key, const HAS_PRICES: bool>(
     });
     let [left, entered]: [K; 2] =
         [Payer::Entered, Payer::Left].map(|unpaid| u8::from(graph.payer != unpaid).into());
-    let is_simple = graph.climb.is_none()
-        && (graph.payer != Payer::Both || graph.edges[0].iter().all(|edge| !edge.crosses));
+    let crosses_prices = HAS_PRICES && graph.edges[0].iter().any(|edge| edge.crosses);
+    let is_simple = !graph.is_uneven() && !crosses_prices;
     let mut lines: Vec<usize> = graph.edges[0]
         .iter()
         .map(|edge| edge.delta.wrapping_sub(edge.offset[2] as usize))

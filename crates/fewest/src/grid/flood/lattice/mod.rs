@@ -67,7 +67,7 @@ impl<K: FloodKey> LatticeFlood<'_, K> {
         let highest = seeds.iter().map(|seed| real(seed.0)).fold(0.0, f64::max);
         let may_overflow =
             highest + real(scale.greatest_step) * (rows * cols) as f64 >= real(scale.top);
-        if graph.climb.is_some()
+        if graph.is_uneven()
             || may_overflow
             || seeds.iter().any(|&(key, _)| key < K::default())
             || rows * cols > MOST_SWEPT_CELLS

@@ -1,16 +1,17 @@
-//! The flags and JSON keys that have been released. Scripts rely on them, so these lists only grow.
+//! The flags and JSON keys of the release `02b4e70`. Scripts rely on them, so one may go only if
+//! CHANGELOG.md names it under "Changed interfaces", as in `route --paths` or `route: metres`.
 
 use serde_json::Value;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, root};
 
 const EVERYWHERE: &str = "--json --stats --threads --encoding -h --help";
 const MAP: &str = "--from --to -o --output --wall --radius --unknown --format --header --index --costs --free --price";
 const BODY: &str = "--size --snap --inflate --falloff --weight";
 const STEPS: &str =
     "--moves --cut-corners --layout --wrap --gis --pay --spacing --elevation --walk";
-const RULES: &str =
-    "--set --input --from --engine --header --index --max-cost --max-states --time --memory";
+const SETTINGS: &str = "--set --engine --header --index";
+const QUERY: &str = "--input --from --max-cost --max-states --time --memory";
 
 const FLAGS: &[(&str, &[&str])] = &[
     ("", &["-V --version"]),
@@ -28,13 +29,24 @@ const FLAGS: &[(&str, &[&str])] = &[
             "--headings --reverse-cost --footprint",
         ],
     ),
-    ("solve", &[RULES, "--to --queries --trace --count --table -o --output"]),
-    ("explore", &[RULES, "--list -o --output --work-dir --hosts --rank --peer-timeout"]),
-    ("table", &[RULES, "-o --output --to"]),
-    ("judge", &["--explain --list --source --set --engine --time --memory"]),
-    ("generate", &["--seed --size --set"]),
-    ("stress", &["--time --time-limit --seed -o --output --shrink --set"]),
-    ("check", &[]),
+    (
+        "solve",
+        &[
+            SETTINGS,
+            QUERY,
+            "--to --queries --trace --count --table -o --output",
+            "--after --all --estimate --work-dir",
+        ],
+    ),
+    (
+        "explore",
+        &[SETTINGS, QUERY, "--list -o --output --work-dir --hosts --rank --peer-timeout --verify"],
+    ),
+    ("table", &[SETTINGS, QUERY, "-o --output --to"]),
+    ("judge", &[SETTINGS, "--explain --list --source --time --memory"]),
+    ("generate", &[SETTINGS, "--seed --size"]),
+    ("stress", &[SETTINGS, "--time --time-limit --seed -o --output --shrink"]),
+    ("check", &[SETTINGS, "--testset --group"]),
     ("completions", &[]),
 ];
 
@@ -66,14 +78,26 @@ const KEYS: &[(&str, &str, &str)] = &[
     ("explore examples/a-to-b.few --list", "", "distance state"),
     ("table examples/a-to-b.few -o table", "complete", "states bytes"),
     ("table examples/hanoi.few -o table --max-states 1", "stopped", "reason"),
-    ("judge dslr dslr", "found", "cost plan"),
-    ("judge robot robot", "found", "cost plan"),
-    ("judge distance distance", "complete", "distances"),
+    ("judge dslr dslr.in", "found", "cost plan"),
+    ("judge robot robot.in", "found", "cost plan"),
+    ("judge distance distance.in", "complete", "distances"),
     ("judge 1963 primes", "found", "case cost output"),
     ("judge --list", "", "problem title"),
     ("judge 1697 --source", "complete", "source"),
     ("generate 1697", "complete", "input"),
+    ("check dslr dslr.in word", "complete", "verdict outcome message"),
+    (
+        "stress 1697 --time-limit 60 -- false",
+        "found",
+        "verdict tried input yours right explanation exit stderr",
+    ),
 ];
+
+fn is_in_changelog(item: &str) -> bool {
+    let changelog = std::fs::read_to_string(root().join("CHANGELOG.md")).unwrap();
+    let section = changelog.split("\n### ").find(|it| it.starts_with("Changed interfaces"));
+    section.is_some_and(|section| section.contains(&format!("`{item}`")))
+}
 
 #[test]
 fn every_released_flag_is_there() {
@@ -86,7 +110,8 @@ fn every_released_flag_is_there() {
             .map(|word| word.trim_end_matches(','))
             .collect();
         for flag in flags.iter().chain(&[EVERYWHERE]).flat_map(|group| group.split(' ')) {
-            assert!(listed.contains(&flag), "`fewest {command}` has lost {flag}");
+            let is_named = || is_in_changelog(format!("{command} {flag}").trim());
+            assert!(listed.contains(&flag) || is_named(), "`fewest {command}` has lost {flag}");
         }
     }
 }
@@ -97,17 +122,23 @@ fn every_released_json_key_is_there() {
     scratch.write("pairs", "19 15 25 20\n");
     scratch.write("voxels", "voxel 2 2 2\n");
     scratch.write("primes", "1\n1033 8179\n");
-    scratch.write("dslr", "1\n1234 3412\n");
-    scratch.write("robot", "1 2\n0 0\n1 1 1\n1 2 1\n");
-    scratch.write("distance", "1 2\n2 1\n");
+    scratch.write("dslr.in", "1\n1234 3412\n");
+    scratch.write("word", "LL\n");
+    scratch.write("robot.in", "1 2\n0 0\n1 1 1\n1 2 1\n");
+    scratch.write("distance.in", "1 2\n2 1\n");
     for (command, status, keys) in KEYS {
-        let line = command.replace("DEPOT", "examples/maps/depot.yaml") + " --json";
+        let line = format!("--json {}", command.replace("DEPOT", "examples/maps/depot.yaml"));
         let ended = scratch.run(&line);
         let object: Value = ended.json_lines().into_iter().next().expect(&ended.err);
         assert_eq!(object["status"].as_str().unwrap_or(""), *status, "{command}");
         for key in keys.split_whitespace() {
             let pointer = format!("/{}", key.replace('.', "/"));
-            assert!(object.pointer(&pointer).is_some(), "`fewest {command}` has lost {key}");
+            let name = command.split(' ').next().unwrap();
+            let is_named = || is_in_changelog(&format!("{name}: {key}"));
+            assert!(
+                object.pointer(&pointer).is_some() || is_named(),
+                "`fewest {command}` has lost {key}"
+            );
         }
     }
 }

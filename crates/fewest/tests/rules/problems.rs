@@ -57,6 +57,46 @@ fn a_bad_input_gets_its_line_its_column_and_its_item() {
 }
 
 #[test]
+fn an_empty_line_is_an_empty_list_unless_that_cannot_be() {
+    let text = "input a: [0..9; _]\ninput b: [0..9; _]\nstate x: 0..1
+        output { write(\"<\", a, \"><\", b, \">\") }";
+    for (input, output) in [
+        ("\n1 2\n", "<><1 2>"),
+        (" \r\n1 2\r\n", "<><1 2>"),
+        ("1 2\n\n", "<1 2><>"),
+        ("1 2", "<1 2><>"),
+        ("1\n\n2\n", "<1><2>"),
+        ("\n1\n2\n", "<1><2>"),
+        ("1\u{a0}2\u{3000}\n\u{a0}3", "<1 2><3>"),
+    ] {
+        assert_eq!(judged(text, input), output, "{input:?}");
+    }
+    let lengths = "cases until end\ninput a: [0..9; _]\nstate x: 0..1\noutput { write(len(a)) }";
+    assert_eq!(judged(lengths, "\n1 2\n\n\n3\n"), "02001");
+}
+
+#[test]
+fn rows_with_spaces_do_not_shift() {
+    let text = "input h: 1..9, w: 1..9\ninput g: [text(w, \" #S\"); h]\nstate x: 0..1
+        output { for row in g { write(\"<\", text(row), \">\") } }";
+    for input in ["3 3\n #S\n   \n#  \n", "3 3\r\n #S\r\n\r\n#\r\n", "3 3\n\u{a0}#S \n \n#"] {
+        assert_eq!(judged(text, input), "< #S><   ><#  >", "{input:?}");
+    }
+    assert_eq!(judged(text, "2 1\n\n#\n"), "< ><#>");
+    assert_eq!(judged(text, "2 1\n\n#\nS\n"), "<#><S>");
+    assert_says(&judged(text, "2 3\n#\tS\n###"), "input:2:2: `g[0][1]` is a tab");
+    assert_says(&judged(text, "2 3\n\t#\n###"), "input:2:1: `g[0][0]` is a tab");
+    assert_eq!(judged(&text.replace("; h]", "; _]"), "3 2\n#S\n  \nS#\n"), "<#S><  ><S#>");
+}
+
+#[test]
+fn a_power_is_not_taken_for_exclusive_or() {
+    assert_says(&printed("10^5"), "`100_000`");
+    assert_says(&printed("3 * 2 ^ 5 - 1"), "`1 << 5`");
+    assert_eq!(printed("[0xa ^ 5, 10 ^ 0b101, 10 ^ (5), 12 ^ 5]"), "15 15 15 9\n");
+}
+
+#[test]
 fn cases_end_as_the_file_says() {
     for (cases, input) in [("0..9", "2 7 8"), ("until \"0\"", "7 8 0"), ("until end", "7\n8\n")] {
         let text =

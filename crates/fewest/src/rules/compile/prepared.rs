@@ -8,7 +8,7 @@ use crate::Error;
 use crate::base::limits::Budget;
 use crate::rules::language::data::Data;
 use crate::rules::language::diagnostic::{Fault, Source, Span, place};
-use crate::rules::language::input::{Form, Misread, Reader};
+use crate::rules::language::input::{EmptyLines, Form, Misread, Reader};
 use crate::rules::language::program::Program;
 use crate::rules::language::template::{Cases, Input, Template, ValueKind, only};
 
@@ -63,12 +63,33 @@ impl Prepared {
         framing: Option<&Cases>,
         budget: &Budget,
     ) -> Result<Vec<Case>, Error> {
-        let mut reader = Reader::new(input.text);
-        let count = self.count(input, framing, &mut reader, budget)?;
+        let mut reader = Reader::new(input.text, EmptyLines::AreValues);
+        match self.read_cases(input, framing, &mut reader, budget) {
+            // People also put empty lines between values.
+            Err(error @ Error::Invalid(_)) if reader.has_read_empty => {
+                let mut reader = Reader::new(input.text, EmptyLines::AreSkipped);
+                match self.read_cases(input, framing, &mut reader, budget) {
+                    Err(Error::Invalid(_)) => Err(error),
+                    cases => cases,
+                }
+            }
+            cases => cases,
+        }
+    }
+
+    fn read_cases(
+        &self,
+        input: Text,
+        framing: Option<&Cases>,
+        reader: &mut Reader,
+        budget: &Budget,
+    ) -> Result<Vec<Case>, Error> {
+        let count = self.count(input, framing, reader, budget)?;
         let mut cases = Vec::new();
         let mut bytes = 0;
         while cases.len() < count {
             let at = reader.next_place();
+            let progress = reader.progress();
             match framing {
                 Some(Cases::Until(last)) if reader.takes(last) => break,
                 Some(Cases::Until(last)) if reader.is_done() => {
@@ -83,11 +104,11 @@ impl Prepared {
                 _ => {}
             }
             let number = framing.map(|_| cases.len() + 1);
-            let program = self.case(Some((input, &mut reader)), number, budget)?;
+            let program = self.case(Some((input, reader)), number, budget)?;
             bytes += 256 + program.bytes - self.base.bytes;
             budget.check_bytes(bytes)?;
             cases.push(Case { program, at });
-            if count == usize::MAX && reader.next_place() == at {
+            if count == usize::MAX && reader.progress() == progress {
                 break;
             }
         }
@@ -121,7 +142,7 @@ impl Prepared {
             Some(_) => return Ok(usize::MAX),
         };
         let (low, high) = self.base.interval(interval, budget).map_err(|it| self.error(it))?;
-        match reader.read(&Form::Number(low.max(0), high)) {
+        match reader.input(&Form::Number(low.max(0), high), true) {
             Ok(count) => Ok(count.number().unwrap_or(0) as usize),
             Err(Misread { at, why, .. }) => Err(input.error(
                 at,
@@ -193,7 +214,8 @@ impl Prepared {
                     self.source.cite(input.span)
                 )
             };
-            read = Some(reader.read(&form).map_err(|it| text.error(it.at, cause(&it), &help()))?);
+            let value = reader.input(&form, input.starts_line);
+            read = Some(value.map_err(|it| text.error(it.at, cause(&it), &help()))?);
         }
         if let Some(given) = self.given.get(&input.name) {
             form.check(given).map_err(|it| self.error(input.span.fault(cause(&it))))?;

@@ -142,7 +142,10 @@ impl Code {
         let level = LEVELS.iter().position(|level| level.contains(&operator)).unwrap();
         let tightness = level as u8 + 1;
         let left = self.at_least(tightness + u8::from(LEVELS[level].contains(&"==")));
-        let text = format!("{left} {operator} {}", right.at_least(tightness + 1));
+        // Brackets keep `10 ^ 5` from looking like a power.
+        let least =
+            if operator == "^" && left.ends_with(['2', '0']) { TIGHTEST } else { tightness };
+        let text = format!("{left} {operator} {}", right.at_least(least + 1));
         let run = move |world: &mut World| {
             Ok(Data::Number(match (operator, self.run(world)?) {
                 ("&&", left) => (left.number() != 0 && right.number(world)? != 0).into(),

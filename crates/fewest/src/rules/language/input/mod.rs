@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-pub(crate) use read::{Misread, Reader};
+pub(crate) use read::{EmptyLines, Misread, Reader};
 pub(crate) use write::Writer;
 
 use super::data::{Data, MAX_ELEMENTS};
@@ -14,7 +14,7 @@ use super::template::{FormExpr, Style};
 use crate::base::limits::Budget;
 
 /// A form whose lengths and ranges are computed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Form {
     /// Both ends included.
     Number(i64, i64),

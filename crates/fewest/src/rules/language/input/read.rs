@@ -4,6 +4,9 @@ use super::{Form, spelled};
 use crate::rules::language::data::{Data, MAX_ELEMENTS};
 use crate::rules::language::template::Style;
 
+/// Web pages have this where a row has spaces.
+const NO_BREAK_SPACE: char = '\u{a0}';
+
 /// Why a value is not of its form.
 pub(crate) struct Misread {
     /// The byte of the input.
@@ -24,17 +27,36 @@ impl Misread {
     }
 }
 
+/// What an empty line stands for, where a list of any length or a row with spaces comes next.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum EmptyLines {
+    /// An empty list, or a row of spaces that an editor has stripped.
+    AreValues,
+    /// Nothing. Then no such list may be empty, since it would not be plain which one is.
+    AreSkipped,
+}
+
 pub(crate) struct Reader<'a> {
     text: &'a str,
     at: usize,
+    /// Whether a value has been read, so that the next may be on a later line. It may be empty.
+    has_begun: bool,
+    empty_lines: EmptyLines,
+    /// Whether an empty line, or the end of a line, has been read as a value.
+    pub(crate) has_read_empty: bool,
 }
 
-fn is_gap(byte: u8) -> bool {
-    byte.is_ascii_whitespace() || byte == b','
+fn is_gap(letter: char) -> bool {
+    letter.is_whitespace() || letter == ','
 }
 
-fn is_line_end(byte: u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
+fn is_line_end(letter: char) -> bool {
+    matches!(letter, '\n' | '\r')
+}
+
+/// Whether `form` is a token in which spaces are cells. Such a token is the rest of its line.
+fn has_spaces(form: &Form) -> bool {
+    matches!(form, Form::List { item, style: Style::Text, .. } if item.admits(b' '.into()))
 }
 
 fn quoted(token: &str) -> String {
@@ -42,15 +64,39 @@ fn quoted(token: &str) -> String {
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(text: &'a str) -> Self {
-        Self { text, at: 0 }
+    pub(crate) fn new(text: &'a str, empty_lines: EmptyLines) -> Self {
+        Self { text, at: 0, has_begun: false, empty_lines, has_read_empty: false }
     }
 
-    /// The first byte from `from` on that fails `test`.
+    /// The first character from `from` on that fails `test`.
     #[inline]
-    fn past(&self, from: usize, test: impl Fn(u8) -> bool) -> usize {
-        let rest = &self.text.as_bytes()[from..];
-        from + rest.iter().position(|&byte| !test(byte)).unwrap_or(rest.len())
+    fn past(&self, from: usize, test: impl Fn(char) -> bool) -> usize {
+        let bytes = &self.text.as_bytes()[from..];
+        let passes = |byte: &u8| byte.is_ascii() && test(char::from(*byte));
+        match bytes.iter().position(|byte| !passes(byte)) {
+            None => self.text.len(),
+            Some(count) if bytes[count].is_ascii() => from + count,
+            Some(count) => {
+                self.text.len() - self.text[from + count..].trim_start_matches(test).len()
+            }
+        }
+    }
+
+    /// A number that grows with each value that is read.
+    pub(crate) fn progress(&self) -> usize {
+        self.at + usize::from(self.has_begun)
+    }
+
+    /// Where the line ends, if it has only white space from `from` on.
+    fn blank_until(&self, from: usize) -> Option<usize> {
+        let end = self.past(from, |letter| is_gap(letter) && !is_line_end(letter));
+        self.text[end..].starts_with(is_line_end).then_some(end)
+    }
+
+    /// Where the next line starts, if a value has been read and nothing else is on its line.
+    fn next_line(&self) -> Option<usize> {
+        let end = self.blank_until(self.at).filter(|_| self.has_begun)?;
+        Some(end + if self.text[end..].starts_with("\r\n") { 2 } else { 1 })
     }
 
     /// Where the next token starts.
@@ -65,7 +111,7 @@ impl<'a> Reader<'a> {
     /// The next token in quotes, for a message.
     pub(crate) fn next_shown(&self) -> String {
         let start = self.next_place();
-        quoted(&self.text[start..self.past(start, |byte| !is_gap(byte))])
+        quoted(&self.text[start..self.past(start, |letter| !is_gap(letter))])
     }
 
     /// Takes the tokens of `words`, if they come next.
@@ -73,7 +119,7 @@ impl<'a> Reader<'a> {
         let mut at = self.at;
         for word in words.split([' ', ',', '\n']).filter(|word| !word.is_empty()) {
             let start = self.past(at, is_gap);
-            at = self.past(start, |byte| !is_gap(byte));
+            at = self.past(start, |letter| !is_gap(letter));
             if &self.text[start..at] != word {
                 return false;
             }
@@ -82,24 +128,32 @@ impl<'a> Reader<'a> {
         true
     }
 
-    fn line_ends_ahead(&self) -> usize {
-        let gap = &self.text[self.at..self.next_place()];
-        match gap.matches('\n').count() {
-            0 => gap.matches('\r').count(),
-            count => count,
-        }
-    }
-
     fn missing(&self) -> Misread {
         Misread::new(self.text.trim_end().len(), "is missing, since the input ends here".into())
     }
 
-    pub(crate) fn read(&mut self, form: &Form) -> Result<Data, Misread> {
+    /// Reads the value of one input. With `starts_line`, it is the first of its `input` item.
+    pub(crate) fn input(&mut self, form: &Form, starts_line: bool) -> Result<Data, Misread> {
+        let is_open_row = matches!(form, Form::List { item, len: None, .. } if item.is_number());
+        if is_open_row && self.empty_lines == EmptyLines::AreSkipped && self.is_done() {
+            return Err(self.missing());
+        }
+        if is_open_row && self.empty_lines == EmptyLines::AreValues && !has_spaces(form) {
+            let start = self.next_line().filter(|_| starts_line).unwrap_or(self.at);
+            if let Some(end) = self.blank_until(start) {
+                (self.at, self.has_begun, self.has_read_empty) = (end, true, true);
+                return Ok(Data::numbers([]));
+            }
+        }
+        self.read(form)
+    }
+
+    fn read(&mut self, form: &Form) -> Result<Data, Misread> {
         let start = self.next_place();
         let items = match form {
             Form::Number(..) | Form::Symbol(_) => return self.number(form).map(Data::Number),
             Form::List { item, len, style } if style.is_token() => {
-                return self.token(item, *len, *style);
+                return self.token(form, item, *len, *style);
             }
             Form::List { item, len, .. } => self.list(form, item, *len)?,
             Form::Tuple(parts) => {
@@ -116,12 +170,9 @@ impl<'a> Reader<'a> {
 
     fn list(&mut self, form: &Form, item: &Form, len: Option<usize>) -> Result<Vec<Data>, Misread> {
         let mut items = Vec::with_capacity(len.unwrap_or(0).min(self.text.len() - self.at));
-        // A row of numbers ends with its line, and rows end with their paragraph.
-        let last_gap = if item.is_number() { 1 } else { 2 };
         while items.len() < len.unwrap_or(MAX_ELEMENTS + 1) {
             let index = items.len();
-            if len.is_none() && (self.is_done() || index > 0 && self.line_ends_ahead() >= last_gap)
-            {
+            if len.is_none() && self.ends_list(item, index) {
                 break;
             }
             if item.is_number() {
@@ -135,10 +186,31 @@ impl<'a> Reader<'a> {
         Ok(items)
     }
 
+    /// Whether a list of any length ends after `count` items. A row of numbers ends with its line,
+    /// and rows end with an empty line, which is then taken.
+    fn ends_list(&mut self, item: &Form, count: usize) -> bool {
+        if count == 0 {
+            return self.is_done();
+        }
+        if item.is_number() {
+            return self.next_line().is_some() || self.is_done();
+        }
+        let Some(start) = self.next_line() else { return self.is_done() };
+        match self.blank_until(start) {
+            Some(end) if end == start || !has_spaces(item) => {
+                self.at = end;
+                true
+            }
+            Some(_) => false,
+            None => self.is_done(),
+        }
+    }
+
     #[inline]
     fn number(&mut self, form: &Form) -> Result<i64, Misread> {
         let start = self.next_place();
-        self.at = self.past(start, |byte| !is_gap(byte));
+        self.has_begun = true;
+        self.at = self.past(start, |letter| !is_gap(letter));
         let number = match self.text.as_bytes()[start..self.at] {
             [digit @ b'0'..=b'9'] => Some((digit - b'0').into()),
             _ => self.text[start..self.at].parse().ok(),
@@ -159,51 +231,75 @@ impl<'a> Reader<'a> {
         )
     }
 
-    fn token(&mut self, item: &Form, len: Option<usize>, style: Style) -> Result<Data, Misread> {
+    /// Takes a token in which spaces are cells, and returns where it starts.
+    fn take_row(&mut self) -> Result<usize, Misread> {
+        let gap = self.text[self.at..].chars().next().filter(|&it| self.has_begun && is_gap(it));
+        let mut start = self.next_line().unwrap_or(self.at + gap.map_or(0, char::len_utf8));
+        if self.empty_lines == EmptyLines::AreSkipped {
+            start = self.past(start, is_line_end);
+        }
+        if start == self.text.len() {
+            return Err(self.missing());
+        }
+        self.at = self.past(start, |letter| !is_line_end(letter));
+        self.has_read_empty |= self.at == start;
+        Ok(start)
+    }
+
+    /// Takes a token that ends at white space, or at a comma that `is_cell` refuses.
+    fn take_word(&mut self, is_cell: impl Fn(char) -> bool) -> Result<usize, Misread> {
+        let ends = |letter: char| is_gap(letter) && !is_cell(letter);
+        let start = self.past(self.at, ends);
+        self.at = self.past(start, |letter| !ends(letter));
+        if start == self.at { Err(self.missing()) } else { Ok(start) }
+    }
+
+    fn token(
+        &mut self,
+        form: &Form,
+        item: &Form,
+        len: Option<usize>,
+        style: Style,
+    ) -> Result<Data, Misread> {
         if len == Some(0) {
             return Ok(Data::numbers([]));
         }
         let offset = if style == Style::Digits { i64::from(b'0') } else { 0 };
-        let mut is_ascii_allowed = [false; 128];
+        let value = |letter: char| i64::from(u32::from(letter)) - offset;
+        let mut is_ascii_cell = [false; 128];
         let codes: &mut dyn Iterator<Item = i64> = match item {
             Form::Symbol(codes) => &mut codes.iter().copied(),
             _ => &mut (0..10).filter(|&digit| item.admits(digit)).map(|digit| digit + offset),
         };
         for code in codes.filter(|code| (0..128).contains(code)) {
-            is_ascii_allowed[code as usize] = true;
+            is_ascii_cell[code as usize] = true;
         }
-        let is_gap = |byte: u8| is_gap(byte) && !is_ascii_allowed[usize::from(byte)];
-        // Where spaces are cells, a token is a line.
-        let has_spaces = !is_gap(b' ');
-        let mut start = self.at;
-        let after_spaces = self.past(start, |byte| byte == b' ');
-        if has_spaces
-            && start > 0
-            && self.text.as_bytes().get(after_spaces).is_some_and(|&it| is_line_end(it))
-        {
-            start = after_spaces;
-        }
-        start = self.past(start, is_gap);
-        self.at = self.past(start, |byte| !is_gap(byte));
-        let token = &self.text[start..self.at];
-        if token.is_empty() {
-            return Err(self.missing());
-        }
-        let is_allowed = |c: char| match is_ascii_allowed.get(c as usize) {
-            Some(&is_allowed) => is_allowed,
-            None => item.admits(i64::from(u32::from(c)) - offset),
+        let is_cell = |letter: char| match is_ascii_cell.get(letter as usize) {
+            Some(&is_cell) => is_cell,
+            None => item.admits(value(letter)),
         };
-        if let Some((index, (at, stray))) =
-            token.char_indices().enumerate().find(|it| !is_allowed(it.1.1))
+        let is_row = has_spaces(form);
+        let start = if is_row { self.take_row()? } else { self.take_word(is_cell)? };
+        self.has_begun = true;
+        let mut token = &self.text[start..self.at];
+        // White space beyond the last cell is no part of a row.
+        if let Some((end, _)) = len.filter(|_| is_row).and_then(|len| token.char_indices().nth(len))
+            && token[end..].trim().is_empty()
         {
-            return Err(self
-                .refusal(start + at..start + at + stray.len_utf8(), item)
-                .within(index));
+            token = &token[..end];
         }
-        let mut count = token.chars().count();
-        if has_spaces && len.is_some_and(|len| token.trim_end().chars().count() <= len) {
-            count = len.unwrap_or(count);
+        let is_space = |letter: char| is_row && letter == NO_BREAK_SPACE && !is_cell(letter);
+        if let Some((index, (at, stray))) =
+            token.char_indices().enumerate().find(|it| !is_cell(it.1.1) && !is_space(it.1.1))
+        {
+            let misread = match stray {
+                '\t' => Misread::new(start + at, "is a tab, and must be written as spaces".into()),
+                _ => self.refusal(start + at..start + at + stray.len_utf8(), item),
+            };
+            return Err(misread.within(index));
         }
+        // Editors strip the spaces at the end of a row.
+        let count = token.chars().count().max(len.filter(|_| is_row).unwrap_or(0));
         if len.is_some_and(|len| len != count) || count > MAX_ELEMENTS {
             let wanted = len.unwrap_or(MAX_ELEMENTS);
             return Err(Misread::new(
@@ -214,7 +310,7 @@ impl<'a> Reader<'a> {
         if token.len() == count && token.is_ascii() {
             return Ok(Data::numbers(token.bytes().map(|byte| i64::from(byte) - offset)));
         }
-        let padded = token.chars().chain(std::iter::repeat(' ')).take(count);
-        Ok(Data::numbers(padded.map(|c| i64::from(u32::from(c)) - offset)))
+        let cells = token.chars().map(|letter| if is_space(letter) { ' ' } else { letter });
+        Ok(Data::numbers(cells.chain(std::iter::repeat(' ')).take(count).map(value)))
     }
 }

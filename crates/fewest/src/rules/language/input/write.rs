@@ -32,6 +32,9 @@ impl Writer {
     pub(crate) fn write(&mut self, form: &Form, data: &Data) {
         let items = data.items().unwrap_or_default();
         match form {
+            Form::List { item, len: None, .. } if item.is_number() && items.is_empty() => {
+                self.text.push('\n');
+            }
             Form::Number(..) | Form::Symbol(_) => self.word(data.number().unwrap_or(0)),
             Form::List { style, .. } if style.is_token() => {
                 let offset = if *style == Style::Digits { i64::from(b'0') } else { 0 };

@@ -67,6 +67,13 @@ pub(super) fn lex(text: &str) -> Parsed<Vec<Lexeme<'_>>> {
             }
             _ => {}
         }
+        if let (Some(Token::Number(power)), [.., base, caret]) = (&token, &all[..])
+            && caret.token == Token::Symbol("^")
+            && is_decimal(&rest[..len])
+        {
+            refuse_power(&text[base.span.start as usize..base.span.end as usize], *power)
+                .map_err(|help| base.span.to(span(len)).fault(NO_POWER).help(help))?;
+        }
         if let Some(token) = token {
             all.push(Lexeme { token, span: span(len), its_for: None });
         }
@@ -78,6 +85,26 @@ pub(super) fn lex(text: &str) -> Parsed<Vec<Lexeme<'_>>> {
     let end = text.trim_end().len() as u32;
     all.push(Lexeme { token: Token::End, span: Span { start: end, end }, its_for: None });
     Ok(all)
+}
+
+const NO_POWER: &str = "`^` is exclusive or, and this looks like a power";
+
+fn is_decimal(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_')
+}
+
+/// Statements write bounds such as `10^5`, which would be 15 here. The error is the help.
+fn refuse_power(base: &str, power: i64) -> Result<(), String> {
+    let (written, in_hex) = match base {
+        "2" => (format!("1 << {power}"), "0x2"),
+        "10" if (0..=18).contains(&power) => {
+            let groups = "_000".repeat(power as usize / 3);
+            (format!("{}{groups}", [1, 10, 100][power as usize % 3]), "0xa")
+        }
+        "10" => ("100_000".into(), "0xa"),
+        _ => return Ok(()),
+    };
+    Err(format!("write `{written}` for the power, or `{in_hex} ^ {power}` for exclusive or"))
 }
 
 fn next_token(rest: &str, span: impl Fn(usize) -> Span) -> Parsed<(Token<'_>, usize)> {

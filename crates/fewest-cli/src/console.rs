@@ -47,6 +47,8 @@ pub struct Stream {
     out: BufWriter<io::Stdout>,
     failure: Option<io::Error>,
     has_begun: bool,
+    /// Whether the work goes on when nobody reads the output any more.
+    outlasts_reader: bool,
 }
 
 impl Stream {
@@ -58,10 +60,18 @@ impl Stream {
         if !std::mem::replace(&mut self.has_begun, true) {
             interrupt::owe(None);
         }
-        write(&mut self.out).map_err(|error| {
-            self.failure = Some(error);
-            fewest::Error::from(StopReason::Interrupted).into()
-        })
+        match write(&mut self.out) {
+            Err(error) if !(self.outlasts_reader && error.kind() == io::ErrorKind::BrokenPipe) => {
+                self.failure = Some(error);
+                Err(fewest::Error::from(StopReason::Interrupted).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Lets the work go on after the pipe is closed, because the exit status depends on it.
+    pub fn outlast_reader(&mut self) {
+        self.outlasts_reader = true;
     }
 
     /// Shows what has been printed, for results that come slowly.
@@ -139,8 +149,12 @@ impl Console {
         Some(Screen { width: width.into(), height: height.into(), true_colour })
     }
 
+    /// Prints a result that is known. A closed pipe does not change the command's status.
     pub fn print(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        self.stream(|stream| stream.print(write))
+        self.stream(|stream| {
+            stream.outlast_reader();
+            stream.print(write)
+        })
     }
 
     /// Prints results as `run` comes by them.
@@ -152,10 +166,16 @@ impl Console {
             out: BufWriter::with_capacity(1 << 15, io::stdout()),
             failure: None,
             has_begun: false,
+            outlasts_reader: false,
         };
         let result = run(&mut stream);
-        stream.failure.map_or_else(|| stream.out.flush(), Err)?;
-        Ok(result?)
+        if let Some(error) = stream.failure {
+            return Err(error.into());
+        }
+        match stream.out.flush() {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(result?),
+        }
     }
 
     /// Prints a lone result as `object` or as `text`, with the stats if they were asked for.

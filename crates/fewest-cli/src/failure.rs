@@ -38,7 +38,7 @@ impl Status {
 /// The end of a command that has no result.
 pub enum Failure {
     Error(Error),
-    /// Nobody reads the output any more.
+    /// The work was cut short, because nobody reads its results any more.
     Closed,
 }
 

@@ -97,6 +97,9 @@ impl Arguments {
         let map = &batch.terrain.map;
         let mut costs = Vec::new();
         let report = console.stream(|stream| {
+            if batch.published.is_some() && is_as_published {
+                stream.outlast_reader();
+            }
             let mut print = |cost, path: Option<&[Cell]>| {
                 costs.push(cost);
                 stream.print(|out| {

@@ -17,7 +17,7 @@ use serde_json::json;
 
 use super::RulesArguments;
 use crate::console::{Console, Stream};
-use crate::failure::{Result, Status};
+use crate::failure::{Failure, Result, Status};
 use crate::files::Files;
 
 /// Which moves reach the goal?
@@ -116,7 +116,7 @@ impl Arguments {
     ) -> Result<Status> {
         let mut status = Status::Answered;
         let mut algorithm = None;
-        console.stream(|stream| {
+        let printed = console.stream(|stream| {
             loaded.solve(request, console, |answer| {
                 if algorithm.is_none() || answer.guide().is_some() {
                     algorithm = Some(engine(&answer));
@@ -127,7 +127,10 @@ impl Arguments {
                 self.print_line(stream, &answer, request, console)?;
                 if answer.guide().is_some() { stream.flush() } else { Ok(()) }
             })
-        })?;
+        });
+        if !matches!(printed, Err(Failure::Closed)) {
+            printed?;
+        }
         console.tell_stats(algorithm.as_deref().unwrap_or("none"));
         Ok(status)
     }

@@ -95,3 +95,20 @@ fn a_closed_pipe_ends_quietly() {
     drop(running.child().stdout.take());
     assert_eq!(running.wait().with_status(0).err, "");
 }
+
+#[test]
+fn a_closed_pipe_leaves_the_status_of_the_answer() {
+    let scratch = Scratch::with_map("S#G");
+    for line in [
+        "route map",
+        "drive map --json",
+        "solve examples/a-to-b.few --set b=163",
+        "solve examples/a-to-b.few --set b=163 --all",
+        "stress 1697 --time-limit 60 -- echo 7",
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ended = scratch.command(line).stdout(writer).output().unwrap();
+        assert_eq!(ended.status.code(), Some(1), "{line}");
+    }
+}

@@ -296,12 +296,16 @@ def robot(read, slip):
             if to not in commands:
                 commands[to] = commands[pose] + 1
                 queue.append(to)
-    return commands.get(goal, -1)
+        if slip == "half-turn" and (r, c, way ^ 1) not in commands:
+            commands[r, c, way ^ 1] = commands[pose] + 2
+            queue.append((r, c, way ^ 1))
+    return commands[goal]
 
 
 def distance_map(read, slip):
     grid = [numbers(read) for _ in range(numbers(read)[0])]
-    far = bfs(cells(grid, 2), lambda at: [(r, c) for r, c in around(grid, *at) if grid[r][c]])
+    (target,) = cells(grid, 2)
+    far = bfs([target], lambda at: [(r, c) for r, c in around(grid, *at) if grid[r][c]])
     cut_off = 0 if slip == "zero-for-unreached" else -1
     wall = -1 if slip == "minus-for-wall" else 0
     return "\n".join(
@@ -316,7 +320,7 @@ def dslr(read, slip):
     for _ in range(int(read())):
         start, goal = numbers(read)
         words, queue = {start: ""}, deque([start])
-        while goal not in words:
+        while not words.get(goal):
             n = queue.popleft()
             text = str(n) if slip == "no-zeros" else f"{n:04}"
             after = [int(text[-1] + text[:-1]), int(text[1:] + text[0]), n - 1, 2 * n]

@@ -1,5 +1,6 @@
 //! Ends that come from outside the work. During a search Ctrl-C asks the search to stop. At any
-//! other time, or the second time, it ends the process without leaving a half-written file.
+//! other time, or the second time, it ends the process without leaving a half-written file or a
+//! running program. SIGTERM and SIGHUP do the same.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
@@ -16,25 +17,35 @@ static SEARCH: Mutex<Option<Watch>> = Mutex::new(None);
 /// The further keys of a stopped command's JSON object, while one is still owed.
 static OWED: Mutex<Option<Value>> = Mutex::new(None);
 
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn listen() {
     static LISTENING: Once = Once::new();
     LISTENING.call_once(|| {
+        #[cfg(unix)]
+        let is_under_nohup = ignore(libc::SIGHUP);
         // Without a handler Ctrl-C still ends the process.
         let _ = ctrlc::set_handler(|| match direct_to(None) {
             Some(watch) => watch.interrupt(),
             None => exit(StopReason::Interrupted),
         });
+        #[cfg(unix)]
+        if is_under_nohup {
+            ignore(libc::SIGHUP);
+        }
         // A write past `ulimit -f` then fails as one to a full disk does.
         #[cfg(unix)]
-        // SAFETY: ignoring a signal installs no code.
-        unsafe {
-            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        }
+        ignore(libc::SIGXFSZ);
     });
+}
+
+/// Ignores a signal from now on, and says whether it was ignored already.
+#[cfg(unix)]
+fn ignore(signal: libc::c_int) -> bool {
+    // SAFETY: ignoring a signal installs no code.
+    unsafe { libc::signal(signal, libc::SIG_IGN) == libc::SIG_IGN }
 }
 
 /// Makes `watch` the one that Ctrl-C interrupts, and returns the one before.
@@ -75,6 +86,7 @@ pub fn by_deadline<T>(deadline: Option<Instant>, work: impl FnOnce() -> T) -> T 
 const GRACE: std::time::Duration = std::time::Duration::from_millis(100);
 
 fn exit(reason: StopReason) {
+    crate::judge::program::kill_running();
     fewest_formats::output::abandon_all();
     report(reason);
     std::process::exit(Status::Stopped.code().into());

@@ -6,7 +6,7 @@
 #[path = "../../fewest/tests/rules/random/mod.rs"]
 mod random;
 
-use random::{Style, Tally, trial};
+use random::{Style, Tally, contest_trial, trial};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let styles = [
@@ -17,7 +17,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Style::Rearranging,
         Style::Independent,
     ];
-    if let Some((&first, rest)) = bytes.split_first() {
-        trial(styles[usize::from(first) % styles.len()], rest.to_vec(), &mut Tally::new());
+    let Some((&first, rest)) = bytes.split_first() else { return };
+    match styles.get(usize::from(first) % (styles.len() + 1)) {
+        Some(&style) => trial(style, rest.to_vec(), &mut Tally::new()),
+        None => contest_trial(rest.to_vec(), &mut Tally::new()),
     }
 });

@@ -90,6 +90,7 @@ impl Arguments {
                 contest::Verdict::Right(cases) => Verdict::Ok(format!("{cases} answers")),
                 contest::Verdict::Wrong(why) => Verdict::Wrong(why),
                 contest::Verdict::Malformed(why) => Verdict::Malformed(why),
+                contest::Verdict::Undecided(why) => Verdict::Fail(why),
             })
         })
     }

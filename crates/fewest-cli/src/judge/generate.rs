@@ -1,8 +1,10 @@
 //! `fewest generate`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use fewest::rules::InputSize;
+use fewest::rules::contest::Generator;
 use fewest_formats::amounts;
 use fewest_formats::request::{Bounds, on_threads};
 use serde_json::json;
@@ -11,6 +13,7 @@ use crate::console::Console;
 use crate::failure::{Result, Status};
 use crate::files::Files;
 use crate::rules::source::Settings;
+use crate::stderr::tell;
 
 /// Print a valid input of a contest problem
 #[derive(clap::Args)]
@@ -26,19 +29,44 @@ pub struct Arguments {
     size: String,
     #[command(flatten)]
     settings: Settings,
+    /// How long it may take; an input that the rules are too slow for is replaced by a smaller one
+    #[arg(long, default_value = "20s", value_parser = amounts::time, help_heading = "Limits")]
+    time: Duration,
+    /// Keep the rules within this much: 512M, 4G [default: most of what is free]
+    #[arg(long, value_name = "BYTES", value_parser = amounts::memory, help_heading = "Limits")]
+    memory: Option<u64>,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<Status> {
+        let bounds = Bounds { memory: self.memory, ..Bounds::default() }.within(Some(self.time));
         let (problem, _) =
-            self.settings.load(&self.problem, Bounds::default(), &mut Files::default(), console)?;
+            self.settings.load(&self.problem, bounds, &mut Files::default(), console)?;
         let size = if self.size == "max" { InputSize::Max } else { InputSize::Small };
-        let input = on_threads(console, || problem.generate(self.seed, size))??;
+        let mut generator = Generator::new(&problem, self.seed);
+        let input = on_threads(console, || generator.any(size, Some(self.time)))??.input;
+        tell_skipped(generator.skipped, generator.halvings);
         console.answer(
             "rules",
-            || json!({"status": "complete", "input": input}),
+            || json!({"status": "complete", "input": input, "skipped": generator.skipped}),
             |out| out.write_all(input.as_bytes()),
         )?;
         Ok(Status::Answered)
     }
+}
+
+/// Says how many inputs the rules were too slow for, and how far that has lowered the sizes.
+pub(super) fn tell_skipped(skipped: u64, halvings: u32) {
+    if skipped == 0 {
+        return;
+    }
+    let inputs = if skipped == 1 { "1 input was".into() } else { format!("{skipped} inputs were") };
+    let sizes = match halvings {
+        0 => String::new(),
+        _ => {
+            format!(", and the largest sizes were lowered to 1/{} of their range", 1u64 << halvings)
+        }
+    };
+    let cause = "because the rules took too much time or memory";
+    tell("note", format!("{inputs} skipped {cause}{sizes}; raise --time or --memory"));
 }

@@ -2,7 +2,7 @@
 
 pub mod check;
 pub mod generate;
-mod program;
+pub mod program;
 pub mod stress;
 mod tuned;
 pub mod verdict;
@@ -45,7 +45,7 @@ pub struct Arguments {
     source: bool,
     #[command(flatten)]
     settings: Settings,
-    /// Stop rules after this long: seconds, or 500ms, 10m, 2h
+    /// Stop after this long: seconds, or 500ms, 10m, 2h
     #[arg(long, value_parser = amounts::time, help_heading = "Limits")]
     time: Option<Duration>,
     /// Keep rules within this much: 512M, 4G [default: most of what is free]
@@ -63,7 +63,10 @@ impl Arguments {
                 console.answer("none", object, |out| out.write_all(text.as_bytes()))?;
             }
             Some(problem) => match tuned::Problem::named(problem, &self.settings) {
-                Some(tuned) => tuned.judge(console.open(&self.input)?, self.explain, console)?,
+                Some(tuned) => {
+                    let judge = || tuned.judge(console.open(&self.input)?, self.explain, console);
+                    interrupt::by_deadline(Bounds::default().within(self.time).deadline, judge)?
+                }
                 None => self.judge(problem, console)?,
             },
         }

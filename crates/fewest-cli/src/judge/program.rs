@@ -2,16 +2,26 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read, Seek, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use fewest::Watch;
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+use crate::interrupt::lock;
 
 /// How much of the end of standard error is kept.
 const TAIL: usize = 4096;
-/// How long the pipes may stay open once all that we know of has been killed.
+/// How long the pipes may stay open once the program's process group has been killed.
 const PATIENCE: Duration = Duration::from_millis(500);
+/// The least and the most time between two looks at whether the program has ended.
+const SHORTEST_PAUSE: Duration = Duration::from_micros(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(5);
+
+/// The program that is running. It is kept here so that a sudden exit can end it too.
+static RUNNING: Mutex<Option<Box<dyn ChildWrapper>>> = Mutex::new(None);
 
 pub enum End {
     Exited(ExitStatus),
@@ -32,6 +42,13 @@ pub struct Program<'a> {
     pub watch: &'a Watch,
 }
 
+/// What a thread has read from a pipe so far.
+struct Capture {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    /// It is disconnected once the thread has stopped reading.
+    closed: Receiver<()>,
+}
+
 impl Program<'_> {
     /// Fails if it cannot be started. It is ended once it has printed over `most_output` bytes.
     pub fn run(&self, input: &str, most_output: usize) -> io::Result<Run> {
@@ -39,132 +56,98 @@ impl Program<'_> {
         let mut file = tempfile::tempfile()?;
         file.write_all(input.as_bytes())?;
         file.rewind()?;
-        let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]).stdin(file).stdout(Stdio::piped()).stderr(Stdio::piped());
-        family::gather(&mut command);
-        let mut child = command.spawn()?;
-        let started = Instant::now();
-        let stdout = child.stdout.take().expect("it was piped");
-        let stderr = child.stderr.take().expect("it was piped");
-        let pipes = in_background(move || head(stdout, most_output + 1))
-            .and_then(|output| Ok((output, in_background(move || tail(stderr))?)));
-        let mut output = None;
-        let end = pipes.and_then(|pipes| {
-            Ok((self.wait(&mut child, started, &pipes.0, &mut output, most_output)?, pipes))
-        });
-        family::kill(&mut child);
-        let (end, (late_output, errors)) = end?;
-        let output = output.or_else(|| late_output.recv_timeout(PATIENCE).ok()).unwrap_or_default();
-        let errors = errors.recv_timeout(PATIENCE).unwrap_or_default();
-        let end = if output.len() > most_output { End::Flooded } else { end };
+        let (stdout, stdout_end) = io::pipe()?;
+        let (stderr, stderr_end) = io::pipe()?;
+        let output = Capture::start(stdout.take(most_output as u64 + 1), usize::MAX)?;
+        let errors = Capture::start(stderr, TAIL)?;
+        self.start(file.into(), stdout_end.into(), stderr_end.into())?;
+        let end = self.wait(&output, most_output);
+        kill_running();
+        let [output, errors] = [output, errors].map(Capture::finish);
+        let end = if output.len() > most_output { End::Flooded } else { end? };
         let [output, errors] =
             [output, errors].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ok(Run { end, output, errors })
     }
 
-    fn wait(
-        &self,
-        child: &mut Child,
-        started: Instant,
-        pipe: &Receiver<Vec<u8>>,
-        output: &mut Option<Vec<u8>>,
-        most_output: usize,
-    ) -> io::Result<End> {
-        let mut pause = Duration::from_micros(10);
+    /// Starts it in a process group or a Windows job, which also holds all that it starts.
+    fn start(&self, stdin: Stdio, stdout: Stdio, stderr: Stdio) -> io::Result<()> {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]).stdin(stdin).stdout(stdout).stderr(stderr);
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
+        let mut running = lock(&RUNNING);
+        *running = Some(command.spawn()?);
+        Ok(())
+    }
+
+    fn wait(&self, output: &Capture, most_output: usize) -> io::Result<End> {
+        let started = Instant::now();
+        let mut pause = SHORTEST_PAUSE;
         loop {
             // A program mostly ends just after it closes its output.
-            match pipe.recv_timeout(Duration::from_millis(5)) {
-                Ok(bytes) => *output = Some(bytes),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    std::thread::sleep(pause);
-                    pause = (2 * pause).min(Duration::from_millis(5));
-                }
+            if output.closed.recv_timeout(LONGEST_PAUSE) == Err(RecvTimeoutError::Disconnected) {
+                std::thread::sleep(pause);
+                pause = (2 * pause).min(LONGEST_PAUSE);
             }
-            if let Some(status) = child.try_wait()? {
+            let status = match lock(&RUNNING).as_mut() {
+                // The verdict is on the program itself, whatever it leaves running.
+                Some(group) if !self.watch.is_interrupted() => group.inner_mut().try_wait()?,
+                _ => return Ok(End::Interrupted),
+            };
+            if let Some(status) = status {
                 return Ok(End::Exited(status));
             }
-            match output {
-                _ if self.watch.is_interrupted() => return Ok(End::Interrupted),
-                Some(bytes) if bytes.len() > most_output => return Ok(End::Flooded),
-                _ if started.elapsed() > self.time_limit => return Ok(End::TimedOut),
-                _ => {}
+            if lock(&output.bytes).len() > most_output {
+                return Ok(End::Flooded);
+            }
+            if started.elapsed() > self.time_limit {
+                return Ok(End::TimedOut);
             }
         }
     }
 }
 
-fn in_background(read: impl FnOnce() -> Vec<u8> + Send + 'static) -> io::Result<Receiver<Vec<u8>>> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || sender.send(read()))?;
-    Ok(receiver)
-}
-
-fn head(pipe: impl Read, most: usize) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let _ = pipe.take(most as u64).read_to_end(&mut bytes);
-    bytes
-}
-
-fn tail(mut pipe: impl Read) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    while pipe.by_ref().take(1 << 16).read_to_end(&mut bytes).is_ok_and(|count| count > 0) {
-        bytes.drain(..bytes.len().saturating_sub(TAIL));
+/// Ends the program that is running, with all that it has started.
+pub fn kill_running() {
+    if let Some(mut group) = lock(&RUNNING).take() {
+        let _ = group.start_kill();
+        // The program may have left its own group.
+        let _ = group.inner_mut().kill();
     }
-    bytes
 }
 
-/// The program and all that it starts.
-#[cfg(unix)]
-mod family {
-    use std::os::unix::process::CommandExt;
-    use std::process::{Child, Command};
-
-    use rustix::process::{Pid, Signal, WaitOptions};
-
-    pub fn gather(command: &mut Command) {
-        command.process_group(0);
-        // Those that leave the group become our children when their parents end.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-    }
-
-    pub fn kill(child: &mut Child) {
-        let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
-        let _ = child.kill().and_then(|()| child.wait());
-        // This fails once there is no child at all, which spares the look at `/proc`.
-        while cfg!(target_os = "linux") && rustix::process::wait(WaitOptions::NOHANG).is_ok() {
-            let orphans = children();
-            if orphans.is_empty() {
-                return;
-            }
-            for orphan in orphans {
-                if rustix::process::kill_process(orphan, Signal::KILL).is_err() {
-                    return;
+impl Capture {
+    /// Reads `pipe` on a thread of its own, and keeps its last `kept` bytes.
+    fn start(mut pipe: impl Read + Send + 'static, kept: usize) -> io::Result<Self> {
+        let (reading, closed) = mpsc::channel();
+        let capture = Self { bytes: Arc::default(), closed };
+        let shared = capture.bytes.clone();
+        std::thread::Builder::new().spawn(move || {
+            let _reading = reading;
+            let mut chunk = [0; 1 << 14];
+            loop {
+                match pipe.read(&mut chunk) {
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                    Ok(0) | Err(_) => return,
+                    Ok(count) => {
+                        let mut bytes = lock(&shared);
+                        bytes.extend_from_slice(&chunk[..count]);
+                        let excess = bytes.len().saturating_sub(kept);
+                        bytes.drain(..excess);
+                    }
                 }
-                let _ = rustix::process::waitpid(Some(orphan), WaitOptions::empty());
             }
-        }
+        })?;
+        Ok(capture)
     }
 
-    fn children() -> Vec<Pid> {
-        let own = std::process::id().to_string();
-        let child = |entry: std::fs::DirEntry| {
-            let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-            let status = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-            (status.rsplit_once(") ")?.1.split(' ').nth(1)? == own).then_some(pid)
-        };
-        std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
-    }
-}
-
-#[cfg(not(unix))]
-mod family {
-    use std::process::{Child, Command};
-
-    pub fn gather(_: &mut Command) {}
-
-    pub fn kill(child: &mut Child) {
-        let _ = child.kill().and_then(|()| child.wait());
+    /// A process that has left the group may hold the pipe open, so its end is not awaited for long.
+    fn finish(self) -> Vec<u8> {
+        let _ = self.closed.recv_timeout(PATIENCE);
+        std::mem::take(&mut lock(&self.bytes))
     }
 }

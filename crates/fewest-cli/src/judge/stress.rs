@@ -6,14 +6,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use fewest::StopReason;
 use fewest::rules::Problem;
 use fewest::rules::contest::{Generator, Trial, Verdict};
+use fewest::{Limits, StopReason};
 use fewest_formats::output::Output;
 use fewest_formats::request::{Bounds, Context, on_threads};
-use fewest_formats::{Error, amounts, printable, quote};
+use fewest_formats::{Error, Kind, amounts, printable, quote};
 use serde_json::{Value, json};
 
+use super::generate::tell_skipped;
 use super::program::{End, Program, Run};
 use crate::console::Console;
 use crate::failure::{Result, Status};
@@ -23,8 +24,13 @@ use crate::stderr::tell;
 
 /// The share of the time that goes to small inputs before the largest are tried.
 const SMALL_SHARE: f64 = 0.7;
-/// How many of the largest inputs are tried: the first few whatever the time.
-const LARGEST: (u64, u64) = (2, 7);
+/// How many of the largest inputs are tried at most, and how many even once the time is up.
+const MOST_LARGEST: u64 = 7;
+const FEWEST_LARGEST: u64 = 2;
+/// The rules may take this share of the time for one small input.
+const SMALL_INPUT_SHARE: f64 = 0.2;
+/// The rules may work this long past the time, so that the last input is not lost.
+const GRACE: Duration = Duration::from_millis(800);
 /// After this many repeats in a row, the small inputs are used up.
 const MOST_REPEATS: u32 = 500;
 /// Longer texts are shown in part.
@@ -33,7 +39,7 @@ const SHOWN: (usize, usize) = (60, 200);
 /// Find a small input on which your program fails
 #[derive(clap::Args)]
 #[command(before_help = "Example: fewest stress 7576 -- python3 mine.py")]
-#[command(after_help = "Exit status: 0 nothing found, 1 found, 2 bad usage, 3 interrupted.")]
+#[command(after_help = "Exit status: 0 nothing found, 1 found, 2 bad usage, 3 stopped.")]
 pub struct Arguments {
     /// A rules file, or the number of a built-in problem
     problem: PathBuf,
@@ -46,6 +52,9 @@ pub struct Arguments {
     /// How long your program may take on one input
     #[arg(long, value_name = "TIME", default_value = "2s", value_parser = amounts::time, help_heading = "Limits")]
     time_limit: Duration,
+    /// Keep the rules within this much: 512M, 4G [default: most of what is free]
+    #[arg(long, value_name = "BYTES", value_parser = amounts::memory, help_heading = "Limits")]
+    memory: Option<u64>,
     /// The same seed gives the same inputs
     #[arg(long, value_name = "N", default_value = "0", value_parser = amounts::count, help_heading = "The inputs")]
     seed: u64,
@@ -73,15 +82,26 @@ struct Finding {
 struct Stress<'a> {
     problem: &'a Problem,
     program: Program<'a>,
+    limits: Limits,
     time: Duration,
+    started: Instant,
     tried: u64,
+    /// The inputs on which the rules ran out of time or memory.
+    skipped: u64,
+    /// The inputs on which the checker gave up, and its last reason.
+    undecided: u64,
+    why_undecided: String,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<Status> {
         let mut files = Files::default();
-        let (problem, _) =
-            self.settings.load(&self.problem, Bounds::default(), &mut files, console)?;
+        let started = Instant::now();
+        let bounds = Bounds { memory: self.memory, ..Bounds::default() };
+        let loading = bounds.within(Some(self.time.saturating_add(GRACE)));
+        let (problem, _) = self.settings.load(&self.problem, loading, &mut files, console)?;
+        let limits = bounds.limits(console);
+        let problem = problem.limits(limits.clone());
         let mut known = None;
         if let Some(path) = &self.shrink {
             files.reads(path)?;
@@ -94,79 +114,115 @@ impl Arguments {
         let outputs = files.writes(self.output.as_slice(), Output::ANY_EXTENSION)?;
         let program =
             Program { words: &self.command, time_limit: self.time_limit, watch: console.watch() };
-        let mut stress = Stress { problem: &problem, program, time: self.time, tried: 0 };
+        let mut stress = Stress {
+            problem: &problem,
+            program,
+            limits,
+            time: self.time,
+            started,
+            tried: 0,
+            skipped: 0,
+            undecided: 0,
+            why_undecided: String::new(),
+        };
         let found = on_threads(console, || -> fewest_formats::Result<_> {
             let found = match &known {
-                Some((name, text)) => stress.attempt(problem.trial(name, text)?)?,
+                Some((name, text)) => {
+                    stress.attempt(stress.within(stress.time_left()).trial(name, text)?)?
+                }
                 None => stress.search(self.seed)?,
             };
             Ok(found.map(|found| stress.shrink(found)))
         })??;
-        let tried = stress.tried;
+        let Stress { tried, undecided, .. } = stress;
+        let skipped = stress.skipped + undecided;
+        if undecided > 0 {
+            let noun = if undecided == 1 { "input" } else { "inputs" };
+            tell("note", format!("{undecided} {noun} got no verdict: {}", stress.why_undecided));
+        }
+        if tried == 0 {
+            return Err(fewest::Error::from(StopReason::Time).into());
+        }
         let Some(found) = found else {
             let noun = if tried == 1 { "input" } else { "inputs" };
             let text = |out: &mut dyn Write| writeln!(out, "nothing found in {tried} {noun}");
-            console.answer("rules", || json!({"status": "complete", "tried": tried}), text)?;
+            let object = || json!({"status": "complete", "tried": tried, "skipped": skipped});
+            console.answer("rules", object, text)?;
             return Ok(Status::Answered);
         };
         write_all(&outputs, |out| out.write_all(found.trial.input.as_bytes()))?;
-        let plan = plan(&problem, &found.trial);
+        let plan = plan(&stress.within(GRACE), &found.trial);
         console.answer(
             "rules",
-            || found.object(tried, &plan),
+            || found.object(tried, skipped, &plan),
             |out| found.write(out, tried, &plan),
         )?;
         Ok(Status::Checked(1))
     }
 }
 
-impl Stress<'_> {
-    fn search(&mut self, seed: u64) -> fewest_formats::Result<Option<Finding>> {
-        let started = Instant::now();
-        let mut generator = Generator::new(self.problem, seed);
-        let mut seen = HashSet::new();
-        let first_part = self.time.mul_f64(SMALL_SHARE);
-        let mut found = self.search_small(&mut generator, &mut seen, started, first_part)?;
+/// What one run of the program shows.
+enum Outcome {
+    Right,
+    Fails(Fault),
+    /// The checker gave up, for this reason.
+    Undecided(String),
+}
 
-        let mut generator_of_largest = Generator::new(self.problem, !seed);
-        for number in 0..LARGEST.1 {
-            if found.is_some() || number >= LARGEST.0 && started.elapsed() > self.time {
-                break;
-            }
-            match generator_of_largest.largest(number) {
-                Ok(trial) if seen.insert(trial.input.clone()) => found = self.attempt(trial)?,
-                Ok(_) => {}
-                Err(error @ fewest::Error::Stopped(StopReason::Interrupted)) => {
-                    return Err(error.into());
-                }
-                Err(error) => {
-                    tell("note", format!("no input of the largest size was tried: {error}"));
-                    break;
-                }
-            }
+/// Whether the rules ran out of time or memory.
+fn is_over_budget(error: &Error) -> bool {
+    matches!(error.kind(), Kind::Stopped(StopReason::Time | StopReason::Memory))
+}
+
+impl Stress<'_> {
+    /// How much longer the rules may work.
+    fn time_left(&self) -> Duration {
+        self.time.saturating_add(GRACE).saturating_sub(self.started.elapsed())
+    }
+
+    /// The problem, with `time` for each call.
+    fn within(&self, time: Duration) -> Problem {
+        self.problem.clone().limits(self.limits.clone().time(time))
+    }
+
+    fn search(&mut self, seed: u64) -> fewest_formats::Result<Option<Finding>> {
+        let mut small = Generator::new(self.problem, seed);
+        let mut largest = Generator::new(self.problem, !seed);
+        let mut seen = HashSet::new();
+        let mut found = self.search_small(&mut small, &mut seen, self.time.mul_f64(SMALL_SHARE))?;
+        if found.is_none() {
+            found = self.search_largest(&mut largest, &mut seen)?;
         }
         if found.is_none() {
-            found = self.search_small(&mut generator, &mut seen, started, self.time)?;
+            found = self.search_small(&mut small, &mut seen, self.time)?;
         }
-        if let Some(fault) = generator.fault.or(generator_of_largest.fault) {
+        if let Some(fault) = small.fault.or(largest.fault) {
             tell(
                 "note",
                 format!("inputs were left out on which the rules themselves fail:\n{fault}"),
             );
         }
+        self.skipped = small.skipped + largest.skipped;
+        tell_skipped(self.skipped, largest.halvings);
         Ok(found)
     }
 
+    /// Tries small inputs until `time` has passed since the start.
     fn search_small(
         &mut self,
         generator: &mut Generator,
         seen: &mut HashSet<String>,
-        started: Instant,
         time: Duration,
     ) -> fewest_formats::Result<Option<Finding>> {
         let mut repeats = 0;
-        while repeats < MOST_REPEATS && (self.tried == 0 || started.elapsed() < time) {
-            let trial = generator.small()?;
+        while repeats < MOST_REPEATS
+            && (self.started.elapsed() < time || self.tried == 0 && !self.time_left().is_zero())
+        {
+            let share = self.time.mul_f64(SMALL_INPUT_SHARE).max(GRACE);
+            let trial = match generator.small(share.min(self.time_left())).map_err(Error::from) {
+                Err(error) if is_over_budget(&error) => continue,
+                trial => trial?,
+            };
             repeats += 1;
             if seen.insert(trial.input.clone()) {
                 repeats = 0;
@@ -178,12 +234,58 @@ impl Stress<'_> {
         Ok(None)
     }
 
-    fn attempt(&mut self, trial: Trial) -> fewest_formats::Result<Option<Finding>> {
-        self.tried += 1;
-        Ok(self.fault(&trial)?.map(|fault| Finding { trial, fault }))
+    fn search_largest(
+        &mut self,
+        generator: &mut Generator,
+        seen: &mut HashSet<String>,
+    ) -> fewest_formats::Result<Option<Finding>> {
+        let mut slowest = Duration::ZERO;
+        for number in 0..MOST_LARGEST {
+            // A draft gets half of the time that is left.
+            let is_late = self.time_left() <= 2 * slowest
+                || number >= FEWEST_LARGEST && self.started.elapsed() > self.time;
+            if number > 0 && is_late {
+                break;
+            }
+            let before = Instant::now();
+            let trial = generator.largest(number, self.time_left());
+            slowest = slowest.max(before.elapsed());
+            match trial {
+                Ok(trial) if !seen.insert(trial.input.clone()) => {}
+                Ok(trial) => {
+                    if let Some(found) = self.attempt(trial)? {
+                        return Ok(Some(found));
+                    }
+                }
+                Err(error @ fewest::Error::Stopped(StopReason::Interrupted)) => {
+                    return Err(error.into());
+                }
+                Err(error) => {
+                    if number == 0 {
+                        tell("note", format!("no input of the largest size was tried: {error}"));
+                    }
+                    break;
+                }
+            }
+        }
+        Ok(None)
     }
 
-    fn fault(&self, trial: &Trial) -> fewest_formats::Result<Option<Fault>> {
+    fn attempt(&mut self, trial: Trial) -> fewest_formats::Result<Option<Finding>> {
+        let fault = match self.outcome(&trial)? {
+            Outcome::Right => None,
+            Outcome::Fails(fault) => Some(fault),
+            Outcome::Undecided(why) => {
+                self.undecided += 1;
+                self.why_undecided = why;
+                return Ok(None);
+            }
+        };
+        self.tried += 1;
+        Ok(fault.map(|fault| Finding { trial, fault }))
+    }
+
+    fn outcome(&self, trial: &Trial) -> fewest_formats::Result<Outcome> {
         let cannot_start = |error: io::Error| {
             let name = quote(&self.program.words[0].to_string_lossy());
             Error::new(format!("{name} cannot be started: {}", Error::from(error)))
@@ -199,25 +301,33 @@ impl Stress<'_> {
             End::Flooded => "too much output",
             End::Exited(status) if !status.success() => "crash",
             End::Exited(_) if run.output.split_whitespace().eq(trial.output.split_whitespace()) => {
-                return Ok(None);
+                return Ok(Outcome::Right);
             }
-            End::Exited(_) => match self.problem.check("the input", &trial.input, &run.output)? {
-                Verdict::Right(_) => return Ok(None),
-                _ => "wrong answer",
-            },
+            End::Exited(_) => {
+                let problem = self.within(self.time.max(GRACE));
+                match problem.check("the input", &trial.input, &run.output).map_err(Error::from) {
+                    Ok(Verdict::Right(_)) => return Ok(Outcome::Right),
+                    Ok(Verdict::Wrong(_) | Verdict::Malformed(_)) => "wrong answer",
+                    Ok(Verdict::Undecided(why)) => return Ok(Outcome::Undecided(why)),
+                    Err(error) if is_over_budget(&error) => {
+                        return Ok(Outcome::Undecided(error.to_string()));
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
         };
-        Ok(Some(Fault { verdict, run }))
+        Ok(Outcome::Fails(Fault { verdict, run }))
     }
 
     fn shrink(&self, Finding { trial, mut fault }: Finding) -> Finding {
-        let started = Instant::now();
-        let trial = self.problem.shrink(trial, &mut |trial| {
-            if started.elapsed() > self.time {
-                return None;
+        let mut still_fails = |trial: &Trial| match self.outcome(trial).ok()? {
+            Outcome::Fails(other) if other.verdict == fault.verdict => {
+                fault = other;
+                Some(true)
             }
-            let same = self.fault(trial).ok()?.filter(|other| other.verdict == fault.verdict);
-            Some(same.map(|same| fault = same).is_some())
-        });
+            _ => Some(false),
+        };
+        let trial = self.within(self.time).shrink(trial, &mut still_fails);
         Finding { trial, fault }
     }
 }
@@ -241,12 +351,13 @@ impl Finding {
         }
     }
 
-    fn object(&self, tried: u64, plan: &str) -> Value {
+    fn object(&self, tried: u64, skipped: u64, plan: &str) -> Value {
         let Self { trial, fault: Fault { verdict, run } } = self;
         let yours = &run.output[..run.output.floor_char_boundary(4096 + 2 * trial.output.len())];
         json!({
-            "status": "found", "verdict": verdict, "tried": tried, "input": trial.input, "yours": yours,
-            "right": trial.output, "explanation": plan, "exit": self.ending(), "stderr": run.errors,
+            "status": "found", "verdict": verdict, "tried": tried, "skipped": skipped,
+            "input": trial.input, "yours": yours, "right": trial.output, "explanation": plan,
+            "exit": self.ending(), "stderr": run.errors,
         })
     }
 

@@ -33,29 +33,32 @@ pub struct Settings {
 
 /// The name and the text of the rules in a file, or else of a built-in problem.
 pub fn text(path: &Path, files: &mut Files, console: &Console) -> Result<(String, String)> {
-    if !path.is_file() || is_program(path) {
-        let name = path.to_string_lossy();
-        if let Some((number, text)) = built_in::find(&name) {
-            return Ok((format!("{number}.few"), text.into()));
-        }
-        if name.parse::<u64>().is_ok() {
-            return usage(
-                format!("there is no built-in problem {name}"),
-                "`fewest judge --list` names them; for any other, give a rules file",
-            );
-        }
+    if let Some((number, text)) = built_in_at(path) {
+        return Ok((format!("{number}.few"), text.into()));
+    }
+    if let Some(number) = path.to_str().filter(|name| name.parse::<u64>().is_ok())
+        && !path.is_file()
+    {
+        return usage(
+            format!("there is no built-in problem {number}"),
+            "`fewest judge --list` names them; for any other, give a rules file",
+        );
     }
     files.reads(path)?;
     let input = console.open(path)?;
     Ok((input.name().into(), rules::text(input)?))
 }
 
+/// The number and the rules of the built-in problem that `path` names, unless it is a user's file.
+pub fn built_in_at(path: &Path) -> Option<(&'static str, &'static str)> {
+    built_in::find(path.to_str()?).filter(|_| !path.is_file() || is_program(path))
+}
+
 /// A solution is often named after its problem, and must not hide that.
 fn is_program(path: &Path) -> bool {
     const STARTS: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"#!/"];
     let mut head = [0; 4];
-    path.to_str().and_then(built_in::find).is_some()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+    File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
         && STARTS.iter().any(|start| head.starts_with(start))
 }
 

@@ -148,3 +148,49 @@ fn a_checker_that_is_misused_fails_and_blames_no_one() {
     scratch.run("--json check dslr in").with_status(3);
     scratch.run("check dslr in out --set bogus=1").with_status(3).telling(&["bogus"]);
 }
+
+#[test]
+fn a_file_that_is_named_like_a_tuned_problem_is_read_by_every_command() {
+    let scratch = Scratch::new();
+    scratch.write("in", "5 17\n");
+    scratch.write("out", "12\n");
+    for name in ["robot", "dslr", "1726", "distance"] {
+        scratch.write(name, "input a: 0..99, b: 0..99; state x: 0..1; output { print(b - a) }");
+        assert_eq!(scratch.out(&format!("judge {name} in")), "12\n");
+        scratch.run(&format!("check {name} in out")).with_status(0);
+    }
+}
+
+#[test]
+fn any_cheapest_plan_is_accepted() {
+    let scratch = Scratch::awkward();
+    scratch.write("prefix.in", "2\n1\n1\n");
+    scratch.write("prefix.out", "0 1 1\n0 1 1\n");
+    for name in ["backwards", "free-moves", "prefix"] {
+        scratch.run(&format!("check {name}.few {name}.in {name}.out")).with_status(0);
+    }
+}
+
+#[test]
+fn a_written_estimate_is_not_relied_on() {
+    let scratch = Scratch::awkward();
+    for (name, text) in [("in", ""), ("right", "2\n"), ("wrong", "5\n")] {
+        scratch.write(name, text);
+    }
+    assert_eq!(scratch.out("judge overestimate.few in"), "2\n");
+    scratch.run("check overestimate.few in right").with_status(0);
+    scratch.run("check overestimate.few in wrong").with_status(1);
+}
+
+#[test]
+fn a_checker_that_gives_up_fails_and_stress_skips_the_input() {
+    let scratch = Scratch::new();
+    let rules = "state at: [0..20; 2]; move go(i in 0..2) { at[i] += 1 }; goal at == [19, 19]
+        output { print(sum(path(at[0]))) }";
+    scratch.write("sum.few", rules);
+    scratch.write("in", "");
+    scratch.write("out", "-1\n");
+    scratch.run("check sum.few in out").with_status(3).telling(&["FAIL", "too many"]);
+    let ended = scratch.run("stress sum.few --time 100ms --time-limit 60 -- cat out");
+    assert_eq!(ended.with_status(3).out, "");
+}

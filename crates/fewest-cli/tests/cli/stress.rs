@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::{Scratch, wait_until};
+use crate::support::{Ended, Scratch, program, wait_until};
 
 fn with_script(script: &str) -> Scratch {
     let scratch = Scratch::new();
@@ -34,8 +34,7 @@ fn a_known_input_is_shrunk() {
     scratch.write("known", "9000 77777\n");
     let mut command = scratch
         .command("stress 1697 --json --time 600 --time-limit 60 --shrink known -- sh mine.sh");
-    let ended =
-        crate::support::Ended::from(command.arg(crate::support::program()).output().unwrap());
+    let ended = Ended::from(command.arg(program()).output().unwrap());
     assert_eq!(ended.json()["input"], "0 41\n");
 }
 
@@ -53,12 +52,48 @@ fn nothing_outlives_a_run_or_ctrl_c() {
     scratch.run("stress 1697 --time 1 --time-limit 60 -- sh mine.sh").with_status(1);
     assert_all_end(&scratch);
 
-    let scratch = with_script("sleep 600 & echo $! >> new; mv new pids; wait");
-    let mut running = scratch.start("stress 1697 --time-limit 600 -- sh mine.sh");
-    wait_until(|| scratch.path("pids").exists());
-    running.signal("INT");
-    running.wait().with_status(3);
-    assert_all_end(&scratch);
+    // `timeout` and a closing terminal send their signal twice.
+    for signals in [&["INT"][..], &["TERM"], &["HUP"], &["TERM", "HUP"]] {
+        let scratch = with_script("sleep 600 & echo $! >> new; mv new pids; wait");
+        let mut running = scratch.start("stress 1697 --time-limit 600 -- sh mine.sh");
+        wait_until(|| scratch.path("pids").exists());
+        signals.iter().for_each(|signal| running.signal(signal));
+        running.wait().with_status(3);
+        assert_all_end(&scratch);
+    }
+}
+
+/// Runs a line of `sh` in which `$0` is the command.
+fn in_shell(scratch: &Scratch, line: &str) -> Ended {
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", line]).arg(program()).current_dir(scratch.path("")).output().unwrap().into()
+}
+
+#[test]
+fn a_process_that_it_did_not_start_is_left_alone() {
+    let scratch = Scratch::new();
+    let line = "mkfifo pipe; cat pipe & exec $0 stress 1697 --time-limit 60 -- echo 7 > pipe";
+    assert!(in_shell(&scratch, line).with_status(1).out.starts_with("wrong answer"));
+}
+
+#[test]
+fn nohup_is_respected() {
+    let scratch = with_script("kill -s HUP $PPID; sleep 0.1; echo 7");
+    let line = "trap '' HUP; exec $0 stress 1697 --time 1 --time-limit 60 -- sh mine.sh";
+    in_shell(&scratch, line).with_status(1);
+}
+
+#[test]
+fn rules_that_are_too_slow_for_some_inputs_skip_those() {
+    let scratch = with_script("read n; echo $((n * n * n * n))");
+    let rules = "input n: 1..=2000; state at: [0..n; 4]; move up(i in 0..4) cost 2 { at[i] += 1 }
+        output { print(reached) }";
+    scratch.write("slow.few", rules);
+    let ended = scratch.run("stress slow.few --json --time 3 --time-limit 60 -- sh mine.sh");
+    let report = ended.with_status(0).telling(&["skipped"]).json();
+    assert!(report["skipped"].as_u64() > Some(0), "{report}");
+    let ended = scratch.run("generate slow.few --size max --memory 16M").with_status(0);
+    assert!(ended.telling(&["skipped", "lowered"]).out.trim().parse::<u32>().unwrap() < 100);
 }
 
 #[test]

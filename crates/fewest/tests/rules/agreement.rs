@@ -1,20 +1,26 @@
 //! The interpreter, compiled code, every search and every number of threads give what a plain
 //! search gives. `FEWEST_TRIALS=20` tries twenty times as many programs.
 
-use crate::random::{Style, Tally, trial};
+use crate::random::{Style, Tally, contest_trial, trial};
 
-/// Tries `count` programs, which between them must show everything in `wanted`.
-fn try_programs(style: Style, count: u64, wanted: &[&str]) {
+/// Runs `trial` on the bytes of `count` programs, and gives what it has seen.
+fn tally_of(style: Style, count: u64, trial: impl Fn(Vec<u8>, &mut Tally)) -> Tally {
     let times = std::env::var("FEWEST_TRIALS").map_or(1, |times| times.parse().unwrap());
     let mut tally = Tally::new();
     for seed in 0..count * times {
         let mut bytes = vec![0; 8192];
         fastrand::Rng::with_seed(seed << 8 | style as u64).fill(&mut bytes);
         bytes[0] = seed as u8;
-        let attempt = std::panic::AssertUnwindSafe(|| trial(style, bytes, &mut tally));
+        let attempt = std::panic::AssertUnwindSafe(|| trial(bytes, &mut tally));
         assert!(std::panic::catch_unwind(attempt).is_ok(), "{style:?}, seed {seed}");
     }
     println!("{style:?}: {tally:#?}");
+    tally
+}
+
+/// Tries `count` programs, which between them must show everything in `wanted`.
+fn try_programs(style: Style, count: u64, wanted: &[&str]) {
+    let tally = tally_of(style, count, |bytes, tally| trial(style, bytes, tally));
     for what in wanted {
         assert!(tally.contains_key(*what), "never seen: {what}");
     }
@@ -101,4 +107,12 @@ fn layers_that_threads_share() {
         "solve: dense BFS, compiled",
     ];
     try_programs(Style::Large, 3, &wanted);
+}
+
+#[test]
+fn contest_problems_are_judged_and_checked() {
+    let tally = tally_of(Style::Free, 300, contest_trial);
+    let outputs = tally.keys().filter(|it| it.contains("print") || it.contains("write"));
+    assert_eq!(outputs.count(), 12);
+    assert!(tally["accepted"] > 1000 && tally["refused"] > 1000);
 }

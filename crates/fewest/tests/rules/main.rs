@@ -1,8 +1,10 @@
 //! The rules language and its searches, through the library's public interface.
 
 mod agreement;
+mod checking;
 mod diagnostics;
 mod estimates;
+mod generating;
 mod language;
 mod limits;
 mod problems;

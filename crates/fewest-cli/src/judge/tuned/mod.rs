@@ -12,8 +12,7 @@ use fewest_formats::Input;
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::rules::built_in;
-use crate::rules::source::Settings;
+use crate::rules::source::{self, Settings};
 
 #[derive(Clone, Copy)]
 pub enum Problem {
@@ -28,7 +27,7 @@ impl Problem {
         if !settings.set.is_empty() {
             return None;
         }
-        match built_in::find(name.to_str()?)?.0 {
+        match source::built_in_at(name)?.0 {
             "9019" => Some(Self::Dslr),
             "1726" => Some(Self::Robot),
             "14940" => Some(Self::Distance),

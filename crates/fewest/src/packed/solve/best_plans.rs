@@ -134,6 +134,17 @@ impl BestPlans {
         self.edges(state).min_by_key(|&edge| self.to_go[self.targets[edge as usize] as usize])
     }
 
+    /// Whether all the plans have equally many moves.
+    pub(crate) fn have_one_length(&self) -> bool {
+        let to_go = |state: u32| self.to_go[state as usize];
+        let fewest = self.starts().map(to_go).min();
+        let goes_straight_on = |state: u32| {
+            self.edges(state).all(|edge| to_go(self.targets[edge as usize]) + 1 == to_go(state))
+        };
+        self.starts().all(|start| Some(to_go(start)) == fewest)
+            && (0..self.to_go.len() as u32).all(goes_straight_on)
+    }
+
     /// The plan with fewest moves, and among those the first.
     pub(crate) fn first(&self) -> Option<Path> {
         let start = self.starts().min_by_key(|&start| self.to_go[start as usize])?;

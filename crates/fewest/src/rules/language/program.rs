@@ -235,6 +235,53 @@ pub(crate) enum Statement {
     },
 }
 
+impl Statement {
+    /// Whether `test` holds of it, or of any statement in its blocks.
+    pub(crate) fn any(&self, test: &mut dyn FnMut(&Self) -> bool) -> bool {
+        let blocks = match self {
+            Self::If(branches, otherwise) => {
+                branches.iter().map(|(_, block)| block).chain([otherwise]).collect()
+            }
+            Self::For(_, body) | Self::While(_, body) => vec![body],
+            _ => Vec::new(),
+        };
+        test(self) || blocks.into_iter().flatten().any(|inner| with_stack(|| inner.any(test)))
+    }
+
+    /// The places that it stores to, leaving out its blocks.
+    pub(crate) fn changed(&self) -> Vec<&Place> {
+        match self {
+            Self::Assign(place, ..) => vec![place],
+            Self::Swap(one, other) => vec![one, other],
+            Self::Rearrange(slice, _) => vec![&slice.array],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The expressions that it computes, leaving out its blocks.
+    pub(crate) fn expressions(&self) -> Vec<&Expr> {
+        let mut all = match self {
+            Self::Let(value)
+            | Self::Unpack(_, value)
+            | Self::Assign(_, _, value)
+            | Self::Require(value)
+            | Self::While(value, _) => vec![value],
+            Self::If(branches, _) => branches.iter().map(|(condition, _)| condition).collect(),
+            Self::For(range, _) => range.expressions(),
+            Self::Return(value) => value.iter().collect(),
+            Self::Call(_, _, arguments) | Self::Print { arguments, .. } => {
+                arguments.iter().collect()
+            }
+            Self::Rearrange(slice, order) => {
+                slice.from.iter().chain(&slice.to).chain(order.amount()).collect()
+            }
+            Self::Swap(..) | Self::Break | Self::Continue => Vec::new(),
+        };
+        all.extend(self.changed().into_iter().flat_map(|place| &place.indices));
+        all
+    }
+}
+
 pub(crate) enum Order {
     Reverse,
     Rotate(Expr),

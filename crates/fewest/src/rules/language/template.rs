@@ -27,6 +27,13 @@ pub(crate) struct Template {
     pub(crate) space_uses: Inputs,
 }
 
+impl Template {
+    /// The inputs that other forms, or the state's types, depend on.
+    pub(crate) fn sizes(&self) -> Inputs {
+        self.inputs.iter().fold(self.types_use, |all, input| all | input.form.uses())
+    }
+}
+
 /// An item that gives or checks a constant.
 pub(crate) struct ValueItem {
     pub(crate) span: Span,

@@ -1,19 +1,22 @@
 //! Is this output right? Tokens are compared. Where the output holds a plan and differs from ours,
-//! the cheapest plans are searched, best first, for one that prints as it does.
+//! its plan is replayed. Only an `output` that does not print its plan step by step needs a search
+//! among the cheapest plans, and only that search can give up.
 
-use std::collections::{BinaryHeap, HashSet};
+use std::collections::HashSet;
 
 use super::Problem;
-use super::judge::Judge;
+use super::judge::{Judge, Judged};
+use super::plan_search::{Match, PlanSearch};
+use super::replay::Replay;
 use super::searches::Searches;
+use super::tokens::Tokens;
 use crate::Error;
-use crate::packed::solve::best_plans::{BestPlans, Walk};
+use crate::packed::solve::Path;
+use crate::packed::solve::best_plans::BestPlans;
+use crate::rules::compile::machine::Machine;
 use crate::rules::compile::{Case, Rules, Text};
 use crate::rules::language::diagnostic::plain;
-
-/// The search for a plan ends once this many tokens have been printed with no better match, and
-/// at least so many plans.
-const PATIENCE: (usize, usize) = (1 << 17, 200);
+use crate::rules::language::interpret::{Interpreter, Pattern, Piece, Steps};
 
 /// What an output is.
 #[derive(Debug, PartialEq)]
@@ -24,57 +27,23 @@ pub enum Verdict {
     Wrong(String),
     /// Too short, too long, or with a word where a number should be.
     Malformed(String),
+    /// The checker gave up, for this reason. The output may be right.
+    Undecided(String),
 }
 
-/// How closely a plan's output matches. The plan may be printed backwards, or after its length.
-#[derive(Clone, Copy)]
-enum Likeness {
-    FromStart,
-    ByLines,
-    ByLinesBackwards,
-}
-
-/// What is left of the output that is being checked.
-#[derive(Clone, Copy)]
-struct Rest<'a> {
-    text: &'a str,
-    /// Nothing may follow this case.
-    is_last: bool,
-}
-
-impl<'a> Rest<'a> {
-    /// What follows `output`, if this starts with its tokens.
-    fn after(self, output: &str) -> Option<&'a str> {
-        let mut rest = self.text;
-        for token in output.split_whitespace() {
-            rest = rest.trim_start().strip_prefix(token)?;
-            if !rest.chars().next().is_none_or(char::is_whitespace) {
-                return None;
-            }
-        }
-        Some(rest).filter(|rest| !self.is_last || rest.trim_start().is_empty())
-    }
-
-    fn likeness(self, output: &str, how: Likeness) -> usize {
-        fn common(one: impl Iterator<Item = char>, other: impl Iterator<Item = char>) -> usize {
-            let is_seen = |c: &char| !c.is_whitespace();
-            one.filter(is_seen)
-                .zip(other.filter(is_seen))
-                .take_while(|(one, other)| one == other)
-                .count()
-        }
-        let is_filled = |line: &&str| !line.trim().is_empty();
-        let lines = output.lines().filter(is_filled).zip(self.text.lines().filter(is_filled));
-        match how {
-            Likeness::FromStart => common(output.chars(), self.text.chars()),
-            Likeness::ByLines => {
-                lines.map(|(ours, theirs)| common(ours.chars(), theirs.chars())).sum()
-            }
-            Likeness::ByLinesBackwards => {
-                lines.map(|(ours, theirs)| common(ours.chars().rev(), theirs.chars().rev())).sum()
-            }
-        }
-    }
+/// The text of one case that differs from ours, and holds a plan.
+struct OtherPlan<'a> {
+    judge: Judge<'a>,
+    rules: &'a Rules,
+    case: &'a Case,
+    /// Counted from 1.
+    number: usize,
+    cost: u64,
+    /// The length of our own output.
+    usual_len: usize,
+    tokens: &'a Tokens,
+    start: usize,
+    may_end: &'a (dyn Fn(usize) -> bool + Sync),
 }
 
 impl Problem {
@@ -88,102 +57,169 @@ impl Problem {
             explains: false,
         };
         let cases = judge.read(self.prepared.template.cases.as_ref())?;
-        let mut rest = output;
-        let mut last: Option<Rules> = None;
-        for (place, (case, judged)) in cases.iter().zip(judge.all(cases.clone())?).enumerate() {
-            let here = Rest { text: rest, is_last: place + 1 == cases.len() };
-            let mut after = here.after(&judged.output);
-            if after.is_none() && judge.asks().plan && judged.cost.is_some() {
-                let space = self.prepared.space(&case.program);
-                let like =
-                    last.as_ref().filter(|last| self.prepared.space(&last.0.program) == space);
-                let rules = judge.rules(case.program.clone(), like.map(|like| &*like.0))?;
-                after = judge.other_plan(&rules, place, case, here)?;
-                last = Some(rules);
-            }
-            let Some(after) = after else {
-                let case =
-                    if cases.len() > 1 { format!("case {}: ", place + 1) } else { String::new() };
-                return Ok(difference(&case, &judged.output, rest, judge.asks().plan));
-            };
-            rest = after;
+        let tokens = Tokens::new(output);
+        if cases.is_empty() && !tokens.is_end(Tokens::START) {
+            return Ok(difference("", "", output, false));
         }
-        Ok(if rest.trim().is_empty() {
-            Verdict::Right(cases.len())
-        } else {
-            difference("", "", rest, false)
-        })
+        judge.compare(&cases, &judge.all(cases.clone())?, &tokens)
     }
 }
 
 impl Judge<'_> {
-    /// What follows in `rest`, if it starts with the output of some cheapest plan.
-    fn other_plan<'a>(
-        self,
-        rules: &Rules,
-        place: usize,
-        case: &Case,
-        rest: Rest<'a>,
-    ) -> Result<Option<&'a str>, Error> {
-        let shared = Searches::new(rules, place + 1, self.asks(), self.budget);
-        let best = shared.best()?;
-        let mut searches = Searches::new(rules, place + 1, self.asks(), self.budget);
-        let mut print = |walk: &Walk| {
-            self.budget.poll(0)?;
-            searches.path = Some(best.completed(walk.clone())).into();
-            self.output(&rules.0.program, &searches, case.at)
+    /// One right output of a case can be the start of another. So this is a depth-first search for
+    /// the positions at which the cases start.
+    fn compare(self, cases: &[Case], ours: &[Judged], tokens: &Tokens) -> Result<Verdict, Error> {
+        let label = |place: usize| match cases.len() {
+            1 => String::new(),
+            _ => format!("case {}: ", place + 1),
         };
-        for how in [Likeness::FromStart, Likeness::ByLines, Likeness::ByLinesBackwards] {
-            if let Some(after) = search(best, rest, how, &mut print)? {
-                return Ok(Some(after));
+        let mut starts = vec![Tokens::START];
+        // Each case with a position from which the rest of the text is not right.
+        let mut dead_ends = HashSet::new();
+        let mut furthest = (0, Tokens::START);
+        let mut last_rules: Option<Rules> = None;
+        while let Some(&start) = starts.last() {
+            let place = starts.len() - 1;
+            let Some(case) = cases.get(place) else { return Ok(Verdict::Right(cases.len())) };
+            if place > furthest.0 {
+                furthest = (place, start);
+            }
+            let is_dead_end = |at: usize| dead_ends.contains(&(place + 1, at));
+            let may_end = |at: usize| match place + 1 == cases.len() {
+                true => tokens.is_end(at),
+                false => !(is_dead_end(at) || tokens.is_gap(at) && is_dead_end(at + 1)),
+            };
+            let Judged { output, cost, .. } = &ours[place];
+            let found = match (tokens.after(start, output).filter(|&end| may_end(end)), *cost) {
+                (Some(end), _) => Match::EndsAt(end),
+                (None, Some(cost)) if self.asks().plan => {
+                    let rules = last_rules.insert(self.rules_like(case, last_rules.as_ref())?);
+                    let other = OtherPlan {
+                        judge: self,
+                        rules,
+                        case,
+                        number: place + 1,
+                        cost,
+                        usual_len: output.len(),
+                        tokens,
+                        start,
+                        may_end: &may_end,
+                    };
+                    other.find()?
+                }
+                _ => Match::None,
+            };
+            match found {
+                Match::EndsAt(end) => starts.push(end),
+                Match::None => {
+                    dead_ends.insert((place, start));
+                    starts.pop();
+                }
+                Match::GaveUp => return Ok(Verdict::Undecided(label(place) + TOO_MANY_PLANS)),
             }
         }
-        Ok(None)
+        let (place, start) = furthest;
+        Ok(difference(&label(place), &ours[place].output, tokens.rest(start), self.asks().plan))
+    }
+
+    /// The rules of `case`, with the code of `other` if the two have the same states and moves.
+    fn rules_like(self, case: &Case, other: Option<&Rules>) -> Result<Rules, Error> {
+        let space = |program| self.problem.prepared.space(program);
+        let like = other.filter(|other| space(&other.0.program) == space(&case.program));
+        self.rules(case.program.clone(), like.map(|like| &*like.0))
     }
 }
 
-/// Each walk stands for the best plan that begins with it. The likest is extended first.
-fn search<'a>(
-    best: &BestPlans,
-    rest: Rest<'a>,
-    how: Likeness,
-    print: &mut dyn FnMut(&Walk) -> Result<String, Error>,
-) -> Result<Option<&'a str>, Error> {
-    let mut open = BinaryHeap::new();
-    let mut seen = HashSet::new();
-    let mut fresh: Vec<Walk> =
-        best.starts().map(|start| Walk { start, edges: Vec::new() }).collect();
-    let mut record = 0;
-    let mut spent = (0, 0);
-    loop {
-        for walk in fresh.drain(..) {
-            let output = print(&walk)?;
-            if let Some(after) = rest.after(&output) {
-                return Ok(Some(after));
-            }
-            let likeness = rest.likeness(&output, how);
-            spent = if likeness > record {
-                (0, 0)
-            } else {
-                (spent.0 + 8 + walk.edges.len().max(output.len() / 4), spent.1 + 1)
-            };
-            record = record.max(likeness);
-            if seen.insert((best.end(&walk), walk.edges.len(), output)) {
-                open.push((likeness, walk.edges.len(), walk.start, walk.edges));
-            }
+const TOO_MANY_PLANS: &str = "the output cannot be replayed, and there are too many cheapest plans \
+    to try each; in the rules, print `plan` or `path(…)` whole, or with a `for` over it";
+
+impl OtherPlan<'_> {
+    /// Searches that answer with `plan`.
+    fn searches(&self, plan: Option<Path>) -> Searches<'_> {
+        let mut searches =
+            Searches::new(self.rules, self.number, self.judge.asks(), self.judge.budget);
+        searches.path = plan.map_or_else(Default::default, |plan| Some(plan).into());
+        searches
+    }
+
+    fn find(&self) -> Result<Match, Error> {
+        let instance = &*self.rules.0;
+        let Some(output) = &instance.program.defined.output else { return Ok(Match::None) };
+        let searches = self.searches(Some(Path { cost: self.cost, ..Path::default() }));
+        let pattern = Interpreter::new(&instance.program, Some(self.judge.budget))
+            .pattern(&output.block, &searches)
+            .map_err(|exit| exit.into_error(&instance.source, || "in `output`".into()))?;
+        let Some(at) = self.tokens.after_pieces(self.start, &pattern.before) else {
+            return Ok(Match::None);
+        };
+        if let Some(steps) = &pattern.steps {
+            return self.replay(&pattern, steps, at);
         }
-        if spent.0 > PATIENCE.0 && spent.1 > PATIENCE.1 {
-            return Ok(None);
+        let is_like_ours = pattern.before.iter().all(|piece| match piece {
+            Piece::Text(_) => true,
+            Piece::Length => instance.has_unit_costs,
+            Piece::Count => false,
+        });
+        if pattern.is_whole && (is_like_ours || !(self.may_end)(at)) {
+            return Ok(Match::None);
         }
-        let Some((likeness, _, start, edges)) = open.pop() else { return Ok(None) };
-        let mut walk = Walk { start, edges };
-        let state = best.end(&walk);
-        let Some(usual) = best.best_edge(state) else { continue };
-        for edge in best.edges(state).filter(|&edge| edge != usual) {
-            fresh.push(Walk { start, edges: [&walk.edges[..], &[edge]].concat() });
+        self.among(searches.best()?, &pattern, &|plan| plan)
+    }
+
+    /// Replays the steps whose text starts at `first`.
+    fn replay(&self, pattern: &Pattern, steps: &Steps, first: usize) -> Result<Match, Error> {
+        let Self { tokens, may_end, .. } = *self;
+        let is_last = |at: usize| {
+            let end = tokens.after_pieces(at, &pattern.after);
+            end.is_some_and(|end| !pattern.is_whole || may_end(end))
+        };
+        let is_first = |at: usize| at == first || at + 1 == first && tokens.is_gap(at);
+        let replay = Replay {
+            instance: &self.rules.0,
+            machine: &Machine::new(&self.rules.0),
+            steps,
+            tokens,
+            may_stop: if steps.is_reversed() { &is_first } else { &is_last },
+        };
+        let from = |origins: &[usize]| match replay.plans(origins, self.cost, self.judge.budget)? {
+            Some(plans) => self.among(&plans, pattern, &|plan| replay.without_cursors(plan)),
+            None => Ok(Match::None),
+        };
+        if !steps.is_reversed() {
+            return from(&[first]);
         }
-        walk.edges.push(usual);
-        open.push((likeness, walk.edges.len(), start, walk.edges));
+        // The text of a backward plan may end anywhere, and mostly ends about where ours would.
+        let near = tokens.len().min(first + 2 * self.usual_len);
+        let ends = |range: std::ops::RangeInclusive<usize>| {
+            range.filter(|&at| is_last(at)).collect::<Vec<_>>()
+        };
+        match from(&ends(first..=near))? {
+            Match::None => from(&ends(near + 1..=tokens.len())),
+            found => Ok(found),
+        }
+    }
+
+    /// Runs the `output` on some of `plans`, after `convert`, until one matches or none can.
+    fn among(
+        &self,
+        plans: &BestPlans,
+        pattern: &Pattern,
+        convert: &dyn Fn(Path) -> Path,
+    ) -> Result<Match, Error> {
+        let mut searches = self.searches(None);
+        let mut print = |plan: Path| {
+            self.judge.budget.poll(0)?;
+            searches.path = Some(convert(plan)).into();
+            self.judge.output(&self.rules.0.program, &searches, self.case.at)
+        };
+        let matches =
+            |output: &str| self.tokens.after(self.start, output).filter(|&end| (self.may_end)(end));
+        if pattern.is_fixed_by_length() && plans.have_one_length() {
+            let output = plans.first().map(print).transpose()?;
+            return Ok(output.and_then(|it| matches(&it)).map_or(Match::None, Match::EndsAt));
+        }
+        let theirs = self.tokens.rest(self.start);
+        PlanSearch { plans, theirs, print: &mut print, matches: &matches }.run()
     }
 }
 

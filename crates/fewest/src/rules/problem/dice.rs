@@ -54,6 +54,30 @@ impl Form {
         }
     }
 
+    /// The form of the elements of its innermost list.
+    pub(super) fn leaf(&self) -> &Self {
+        if let Self::List { item, .. } = self { item.leaf() } else { self }
+    }
+
+    /// Of a number's form: how many values it has.
+    pub(super) fn count(&self) -> usize {
+        match *self {
+            Self::Number(low, high) if low <= high => usize::try_from(high.abs_diff(low))
+                .map_or(usize::MAX, |span| span.saturating_add(1)),
+            Self::Symbol(ref codes) => codes.len(),
+            _ => 0,
+        }
+    }
+
+    /// Of a number's form: one of its values, by an index below their [`count`](Self::count).
+    pub(super) fn nth(&self, index: usize) -> Option<i64> {
+        match self {
+            Self::Number(low, _) => low.checked_add_unsigned(index as u64),
+            Self::Symbol(codes) => codes.get(index).copied(),
+            _ => None,
+        }
+    }
+
     pub(super) fn any_number(&self, rng: &mut Rng) -> Option<i64> {
         match self {
             Self::Number(low, high) if low <= high => Some(rng.i64(*low..=*high)),

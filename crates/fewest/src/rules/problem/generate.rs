@@ -3,6 +3,11 @@
 //! Judging a small case is far quicker than running someone's program on it. So several are drawn
 //! for each run, and the one with the rarest output is kept; some are changes to the case with the
 //! longest plan so far, which climbs towards the limits of a problem.
+//!
+//! Rules can be too slow for some of their valid inputs. So an input may be given a time. A draft
+//! that takes over half of what is left of it, or too much memory, is skipped for a smaller one.
+
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use foldhash::HashMap;
@@ -11,12 +16,13 @@ use super::Problem;
 use super::dice::{Dice, MIXES, Scale};
 use super::draft::Draft;
 use super::judge::Judge;
+use super::plant::Planter;
 use crate::base::limits::Budget;
 use crate::rules::compile::Text;
 use crate::rules::language::data::Data;
 use crate::rules::language::input::Form;
 use crate::rules::language::template::{Cases, Inputs, only};
-use crate::{Error, Watch};
+use crate::{Error, StopReason, Watch};
 
 /// A problem with more cases than this has no real bound on them. Its largest inputs then end once
 /// they have taken `MUCH_WORK` states.
@@ -27,6 +33,14 @@ const LITTLE_WORK: u64 = 300;
 const CANDIDATES: usize = 3;
 /// A change is tried this many times as often, since most do not lengthen the plan.
 const CLIMB: usize = 5;
+/// How many drafts are tried for a small case. Its sizes grow by 1 after every `DRAFTS_PER_SPAN`.
+const SMALL_DRAFTS: u64 = 600;
+const DRAFTS_PER_SPAN: u64 = 6;
+/// How many are tried for the largest case, and how many of those have every size at its greatest.
+const LARGE_DRAFTS: u64 = 120;
+const LARGEST_DRAFTS: u64 = 40;
+/// Rules that are still too slow after this many halvings are slow at any size.
+const MOST_HALVINGS: u32 = 21;
 
 /// How large a generated input is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,6 +84,12 @@ pub struct Generator {
     /// How often each output has been tried.
     outputs: HashMap<String, u32>,
     longest: Option<Drawn>,
+    /// When the input that is being drawn must be ready.
+    deadline: Option<Instant>,
+    /// How often the greatest sizes have been halved, because the rules were too slow for them.
+    pub halvings: u32,
+    /// How many drafts the rules took too much time or memory for.
+    pub skipped: u64,
     /// The first error of the rules themselves on an input that kept their guarantees.
     pub fault: Option<Error>,
 }
@@ -81,40 +101,49 @@ impl Problem {
     /// [`Error::Invalid`] if none turns up, with the guarantee that was broken. [`Error::Stopped`]
     /// if a limit is reached.
     pub fn generate(&self, seed: u64, size: InputSize) -> Result<String, Error> {
-        let mut generator = Generator::new(self, seed);
-        let scale = match size {
-            InputSize::Small => Scale::Small(generator.rng.u64(2..8)),
-            InputSize::Max => Scale::Largest(100),
-        };
-        Ok(generator.trial(scale, |this, budget| this.case(scale, None, false, budget))?.input)
+        Ok(Generator::new(self, seed).any(size, None)?.input)
+    }
+
+    pub(super) fn judge_of_draft<'a>(&'a self, text: &'a str, budget: &'a Budget) -> Judge<'a> {
+        Judge { problem: self, input: Text { name: "the input", text }, budget, explains: false }
     }
 
     /// Judges a draft as one case. `None` if there is no draft.
     pub(super) fn drawn(
         &self,
-        draft: Option<Draft>,
+        draft: Option<&Draft>,
         budget: &Budget,
     ) -> Result<Option<Drawn>, Error> {
         let Some(draft) = draft else { return Ok(None) };
         let text = draft.text();
-        let judge = Judge {
-            problem: self,
-            input: Text { name: "the input", text: &text },
-            budget,
-            explains: false,
-        };
+        let judge = self.judge_of_draft(&text, budget);
         let judged = judge.all(judge.read(None)?)?.remove(0);
         Ok(Some(Drawn {
             values: draft.values(),
-            forms: draft.forms,
+            forms: draft.forms.clone(),
             text,
             output: judged.output,
             depth: judged.depth,
         }))
     }
 
+    /// As [`drawn`](Self::drawn), with a path planted if the draft needs one.
+    fn made_valid(
+        &self,
+        draft: Option<Draft>,
+        rng: Rng,
+        budget: &Budget,
+    ) -> Result<Option<Drawn>, Error> {
+        match (self.drawn(draft.as_ref(), budget), &draft) {
+            (Err(broken @ Error::Invalid(_)), Some(draft)) => {
+                Planter { problem: self, draft, budget, rng }.plant()?.ok_or(broken).map(Some)
+            }
+            (drawn, _) => drawn,
+        }
+    }
+
     /// The input that holds `cases`.
-    pub(super) fn joined(&self, cases: Vec<Drawn>) -> Result<Trial, Error> {
+    pub(super) fn joined(&self, cases: Vec<Drawn>, budget: &Budget) -> Result<Trial, Error> {
         let texts: String = cases.iter().map(|case| &case.text[..]).collect();
         let input = match &self.prepared.template.cases {
             Some(Cases::Counted(_)) => format!("{}\n{texts}", cases.len()),
@@ -122,8 +151,11 @@ impl Problem {
             _ => texts,
         };
         let input = input.trim_end_matches('\n').to_owned() + "\n";
-        let output = match self.prepared.template.cases {
-            Some(_) => self.judge(&input)?,
+        let output = match &self.prepared.template.cases {
+            Some(framing) => {
+                let judge = self.judge_of_draft(&input, budget);
+                judge.all(judge.read(Some(framing))?)?.into_iter().map(|it| it.output).collect()
+            }
             None => cases[0].output.clone(),
         };
         Ok(Trial { input, output, cases })
@@ -134,24 +166,32 @@ impl Generator {
     /// The same seed gives the same inputs.
     pub fn new(problem: &Problem, seed: u64) -> Self {
         let watch = problem.limits.watch.clone().unwrap_or_default();
-        let template = &problem.prepared.template;
         Self {
             problem: problem.clone().limits(problem.limits.clone().watch(&watch)),
             watch,
             rng: Rng::with_seed(seed),
-            sizes: template
-                .inputs
-                .iter()
-                .fold(template.types_use, |all, input| all | input.form.uses()),
+            sizes: problem.prepared.template.sizes(),
             count: 0,
             outputs: HashMap::default(),
             longest: None,
+            deadline: None,
+            halvings: 0,
+            skipped: 0,
             fault: None,
         }
     }
 
+    /// An input of a given size. Without a `time`, no draft is skipped.
+    pub fn any(&mut self, size: InputSize, time: Option<Duration>) -> Result<Trial, Error> {
+        let scale = match size {
+            InputSize::Small => Scale::Small(self.rng.u64(2..8)),
+            InputSize::Max => Scale::Largest(100),
+        };
+        self.trial(scale, time, |this, budget| this.case(scale, None, false, budget))
+    }
+
     /// The next input. They start at the smallest sizes, and grow.
-    pub fn small(&mut self) -> Result<Trial, Error> {
+    pub fn small(&mut self, time: Duration) -> Result<Trial, Error> {
         self.count += 1;
         let usual = (self.count / 5).min(7 + self.count / 400);
         let scale = Scale::Small(match self.count {
@@ -161,21 +201,25 @@ impl Generator {
             _ => self.rng.u64(usual / 2..=usual + 1),
         });
         let may_stretch = self.count > 30 && self.count % 10 == 5;
-        self.trial(scale, |this, budget| this.rare_case(scale, may_stretch, budget))
+        self.trial(scale, Some(time), |this, budget| this.rare_case(scale, may_stretch, budget))
     }
 
     /// An input of the largest size. The first few have very different mixes of symbols.
-    pub fn largest(&mut self, number: u64) -> Result<Trial, Error> {
+    pub fn largest(&mut self, number: u64, time: Duration) -> Result<Trial, Error> {
         let scale = Scale::Largest(100);
-        self.trial(scale, |this, budget| this.case(scale, Some(number % MIXES), false, budget))
+        let mix = Some(number % MIXES);
+        self.trial(scale, Some(time), |this, budget| this.case(scale, mix, false, budget))
     }
 
     fn trial(
         &mut self,
         scale: Scale,
+        time: Option<Duration>,
         mut case: impl FnMut(&mut Self, &Budget) -> Result<Drawn, Error>,
     ) -> Result<Trial, Error> {
-        let budget = self.problem.limits.start();
+        let started = Instant::now();
+        self.deadline = time.and_then(|time| started.checked_add(time));
+        let budget = self.budget(1).unwrap_or_else(|| self.problem.limits.start());
         let prepared = self.problem.prepared.clone();
         let (least, most) = match &prepared.template.cases {
             None => (1, 1),
@@ -195,21 +239,27 @@ impl Generator {
             let before = self.watch.done();
             let mut cases = Vec::new();
             for count in 0..wanted {
-                if count >= least.max(3)
-                    && most > MANY_CASES
-                    && self.watch.done() - before > MUCH_WORK
-                {
+                let is_much_work = most > MANY_CASES && self.watch.done() - before > MUCH_WORK;
+                // All the cases are judged once more when they are joined.
+                let is_late = time.is_some_and(|time| started.elapsed() > time / 4);
+                if count >= least.max(3) && is_much_work || count >= least && is_late {
                     break;
                 }
                 cases.push(case(self, &budget)?);
             }
             // A case may look like the end of the input.
-            match self.problem.joined(cases) {
+            match self.problem.joined(cases, &budget) {
                 Err(error @ Error::Invalid(_)) => joined = Some(error),
                 trial => return trial,
             }
         }
         Err(none_valid(joined))
+    }
+
+    /// One of `parts` equal shares of the time that is left for this input, if it has a time.
+    fn budget(&self, parts: u32) -> Option<Budget> {
+        let left = self.deadline?.saturating_duration_since(Instant::now());
+        Some(self.problem.limits.clone().time(left / parts).start())
     }
 
     fn rare_case(
@@ -223,7 +273,7 @@ impl Generator {
         let mut best: Option<(u32, Drawn)> = None;
         let patience = if is_change { CLIMB } else { 1 };
         for _ in 0..patience * CANDIDATES {
-            let changed = if is_change { self.changed(budget) } else { None };
+            let changed = if is_change { self.changed() } else { None };
             let case = changed.map_or_else(|| self.case(scale, None, may_stretch, budget), Ok)?;
             let is_small = case.text.len() < 200;
             if is_small && self.longest.as_ref().is_none_or(|longest| case.depth >= longest.depth) {
@@ -237,7 +287,8 @@ impl Generator {
             if is_enough || best.as_ref().is_none_or(|best| seen < best.0) {
                 best = Some((seen, case));
             }
-            if is_enough || self.watch.done() - before > patience as u64 * LITTLE_WORK {
+            let is_much_work = self.watch.done() - before > patience as u64 * LITTLE_WORK;
+            if is_enough || is_much_work {
                 break;
             }
         }
@@ -247,7 +298,8 @@ impl Generator {
     }
 
     /// The case with the longest plan, with a number or two exchanged or drawn again.
-    fn changed(&mut self, budget: &Budget) -> Option<Drawn> {
+    fn changed(&mut self) -> Option<Drawn> {
+        let budget = &self.budget(2)?;
         let Drawn { mut values, forms, .. } = self.longest.clone()?;
         let input = (0..values.len())
             .filter(|&input| self.sizes & only(input) == 0)
@@ -267,7 +319,7 @@ impl Generator {
         let draft = Draft::new(&self.problem.prepared, self.rng.u64(..), budget, |input, _| {
             Some(values[input].clone())
         });
-        self.problem.drawn(draft.ok()?, budget).ok()?
+        self.problem.drawn(draft.ok()?.as_ref(), budget).ok()?
     }
 
     /// Where `scale` or `mix` gives nothing valid, others are tried.
@@ -279,24 +331,55 @@ impl Generator {
         budget: &Budget,
     ) -> Result<Drawn, Error> {
         let mut last = None;
-        for tries in 0..if let Scale::Small(_) = scale { 600 } else { 120 } {
+        let mut ceilings = HashMap::default();
+        let is_small = matches!(scale, Scale::Small(_));
+        let mut halvings = if is_small { 0 } else { self.halvings };
+        let mut skips = 0;
+        for tries in 0..if is_small { SMALL_DRAFTS } else { LARGE_DRAFTS } {
             budget.poll(0)?;
             let scale = match scale {
-                Scale::Small(span) => Scale::Small(span + tries / 6),
-                Scale::Largest(_) => Scale::Largest(if tries < 40 { 100 } else { 50 }),
+                Scale::Small(span) => {
+                    Scale::Small((span + tries / DRAFTS_PER_SPAN).unbounded_shr(halvings))
+                }
+                Scale::Largest(_) => Scale::Largest(if tries < LARGEST_DRAFTS { 100 } else { 50 }),
             };
-            let mut dice =
-                Dice { rng: self.rng.fork(), scale, mix: mix.filter(|_| tries < 2), may_stretch };
+            let mix = mix.filter(|_| tries < 2);
+            let mut dice = Dice { rng: self.rng.fork(), scale, mix, may_stretch };
+            let sizes = self.sizes;
             let value = |input, form: &Form| match *form {
-                Form::Number(low, high) if low <= high && self.sizes & only(input) != 0 => {
-                    Some(Data::Number(dice.size(low, high)))
+                Form::Number(low, high) if low <= high && sizes & only(input) != 0 => {
+                    let halved =
+                        low.wrapping_add_unsigned(high.abs_diff(low).unbounded_shr(halvings));
+                    let ceiling = ceilings.get(&input).copied().unwrap_or(high);
+                    Some(Data::Number(dice.size(low, ceiling.clamp(low, halved))))
                 }
                 _ => dice.value(form),
             };
-            let draft = Draft::new(&self.problem.prepared, self.rng.u64(..), budget, value);
-            match draft.and_then(|draft| self.problem.drawn(draft, budget)) {
+            let share = self.budget(2);
+            let limit = share.as_ref().unwrap_or(budget);
+            let seed = self.rng.u64(..);
+            let draft = Draft::new(&self.problem.prepared, seed, limit, value);
+            let ceiling = draft.as_ref().ok().and_then(|draft| draft.as_ref()?.ceiling);
+            ceilings.extend(ceiling);
+            let rng = Rng::with_seed(!seed);
+            match draft.and_then(|draft| self.problem.made_valid(draft, rng, limit)) {
                 Ok(Some(case)) => return Ok(case),
                 Ok(None) => {}
+                Err(error @ Error::Stopped(StopReason::Time | StopReason::Memory))
+                    if share.is_some() =>
+                {
+                    self.skipped += 1;
+                    // The next draft has half the time, so its sizes must fall faster than that.
+                    skips += 1;
+                    halvings += skips;
+                    last = Some(error);
+                    if halvings > MOST_HALVINGS {
+                        break;
+                    }
+                    if !is_small {
+                        self.halvings = halvings;
+                    }
+                }
                 Err(error @ Error::Stopped(_)) => return Err(error),
                 Err(error) => {
                     if let Error::Rules(_) = error {
@@ -322,6 +405,6 @@ fn none_valid(last: Option<Error>) -> Error {
         Some(error) => return error,
         None => "a form has no values".into(),
     };
-    let help = "narrow the forms, or say it with `count`, `distinct`, `contains` or `==`, which are met by construction";
+    let help = "narrow the forms, or say it with comparisons, `count`, `distinct` or `contains`, which are met by construction";
     Error::Invalid(format!("no valid input turned up: {why}\nhelp: {help}"))
 }

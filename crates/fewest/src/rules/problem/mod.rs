@@ -1,14 +1,18 @@
 //! A contest problem: rules with an `input` and an `output`. `judge` answers an input, and `check`
-//! accepts any right answer. `generate` draws valid inputs, whose guarantees `draft` meets, and
-//! `shrink` makes a failing one small.
+//! accepts any right answer, with `replay` and `plan_search`. `generate` draws valid inputs, whose
+//! guarantees `draft` and `plant` meet, and `shrink` makes a failing one small.
 
 mod check;
 mod dice;
 mod draft;
 mod generate;
 mod judge;
+mod plan_search;
+mod plant;
+mod replay;
 mod searches;
 mod shrink;
+mod tokens;
 
 use std::fmt;
 use std::sync::Arc;

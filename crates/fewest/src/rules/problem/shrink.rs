@@ -53,7 +53,8 @@ impl Problem {
             let value = |input: usize, _: &Form| {
                 Some(case.program.constants[self.prepared.template.inputs[input].slot].clone())
             };
-            cases.extend(self.drawn(Draft::new(&self.prepared, 0, &budget, value)?, &budget)?);
+            let draft = Draft::new(&self.prepared, 0, &budget, value)?;
+            cases.extend(self.drawn(draft.as_ref(), &budget)?);
         }
         Ok(Trial { input: text.into(), output, cases })
     }
@@ -123,7 +124,7 @@ impl Shrinker<'_> {
         if weight(&cases) >= weight(&self.best.cases) {
             return Some(false);
         }
-        let Ok(trial) = self.problem.joined(cases) else { return Some(false) };
+        let Ok(trial) = self.problem.joined(cases, &self.budget) else { return Some(false) };
         let is_new = trial.input.len() > 1 << 16 || self.tried.insert(trial.input.clone());
         let fails = is_new && (self.fails)(&trial)?;
         if fails {
@@ -141,7 +142,8 @@ impl Shrinker<'_> {
         let draft = Draft::new(&self.problem.prepared, seed, &self.budget, |input, form| {
             fit(form, values.get(input))
         });
-        let Ok(Some(drawn)) = draft.and_then(|draft| self.problem.drawn(draft, &self.budget))
+        let Ok(Some(drawn)) =
+            draft.and_then(|draft| self.problem.drawn(draft.as_ref(), &self.budget))
         else {
             return self.budget.poll(0).ok().map(|()| false);
         };

@@ -38,6 +38,8 @@ pub struct Solve {
     pub(super) counts_ways: bool,
     pub(super) needs_only_cost: bool,
     explains_cuts: bool,
+    /// A contest answer must not rest on an `estimate` that nobody has verified.
+    ignores_written_estimate: bool,
     pub(super) table: Option<Table>,
     pub(super) estimate: Estimate,
     after: Option<String>,
@@ -56,6 +58,7 @@ impl Rules {
             counts_ways: false,
             needs_only_cost: false,
             explains_cuts: false,
+            ignores_written_estimate: false,
             table: None,
             estimate: Estimate::Auto,
             after: None,
@@ -70,7 +73,7 @@ impl Rules {
         needs_only_cost: bool,
         budget: &Budget,
     ) -> Result<Option<Path>, Error> {
-        let solve = Solve { needs_only_cost, ..self.solve() };
+        let solve = Solve { needs_only_cost, ignores_written_estimate: true, ..self.solve() };
         match solve
             .answer_alone(&solve.ends(None, None, budget)?, &Derivation::default(), 0, budget)?
             .outcome
@@ -289,7 +292,8 @@ impl Solve {
     ) -> Result<Option<Solved>, Error> {
         let Informed { instance, ends, task, goal, .. } = *informed;
         let count = self.counts_ways && each.is_none();
-        if self.estimate.takes_written() && ends.goal.is_none() && self.rules.has_estimate() {
+        let takes_written = self.estimate.takes_written() && !self.ignores_written_estimate;
+        if takes_written && ends.goal.is_none() && self.rules.has_estimate() {
             let written = Written::new(instance, machine, task.budget)?;
             let Some(visit) = &mut each else {
                 return informed.written(&written, &mut Wanted { count, each: None });

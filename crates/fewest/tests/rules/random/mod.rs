@@ -2,6 +2,7 @@
 //! fuzz targets use this too.
 
 mod author;
+mod contest;
 mod expressions;
 mod model;
 mod plain;
@@ -10,5 +11,6 @@ mod statements;
 mod states;
 mod trial;
 
+pub use contest::contest_trial;
 pub use program::Style;
 pub use trial::{Tally, trial};

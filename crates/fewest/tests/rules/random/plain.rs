@@ -1,6 +1,6 @@
 //! A plain search of a generated program: Dijkstra's, over whole plans.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::author::Role;
 use super::model::{Data, Exit, Ran, World};
@@ -28,6 +28,17 @@ pub struct Reach {
     /// The slots of the variables whose ranges cut moves off.
     pub cuts: BTreeSet<usize>,
 }
+
+#[derive(Clone)]
+pub struct Plan {
+    pub cost: u64,
+    pub names: Vec<String>,
+    pub states: Vec<State>,
+}
+
+/// Listing plans ends after this many of their beginnings, or this many plans.
+const MOST_BEGINNINGS: usize = 1500;
+const MOST_PLANS: usize = 40;
 
 pub struct Player<'a> {
     program: &'a Program,
@@ -151,6 +162,41 @@ impl<'a> Player<'a> {
             reach.states.push((state, way, ways));
         }
         reach
+    }
+
+    /// The plans that cost at most `slack` more than the cheapest, and whether those are all.
+    pub fn plans(&mut self, starts: &[State], reach: &Reach, slack: u64) -> (Vec<Plan>, bool) {
+        let least: HashMap<_, _> = reach.states.iter().map(|it| (&it.0, it.1.cost)).collect();
+        let Some(goal) = reach.states.iter().find(|it| self.is_goal(&it.0) == Some(true)) else {
+            return (Vec::new(), true);
+        };
+        let begin =
+            |start: &State| Plan { cost: 0, names: Vec::new(), states: vec![start.clone()] };
+        let mut open: VecDeque<Plan> = starts.iter().map(begin).collect();
+        let mut plans = Vec::new();
+        for _ in 0..MOST_BEGINNINGS {
+            let Some(plan) = open.pop_front() else { return (plans, true) };
+            let state = plan.states.last().unwrap();
+            if self.is_goal(state) == Some(true) {
+                plans.push(plan);
+                if plans.len() == MOST_PLANS {
+                    break;
+                }
+                continue;
+            }
+            for (family, (name, arguments)) in moves(self.program) {
+                let Ok((next, cost)) = self.play(family, arguments, state) else { continue };
+                let cost = plan.cost.saturating_add(cost);
+                let most = least.get(&next).map(|least| slack + goal.1.cost.min(*least));
+                if most.is_some_and(|most| cost <= most) && !self.is_late(&next, cost) {
+                    let mut longer = Plan { cost, ..plan.clone() };
+                    longer.names.push(name.clone());
+                    longer.states.push(next);
+                    open.push_back(longer);
+                }
+            }
+        }
+        (plans, false)
     }
 
     /// The names of a way's moves, and the states along it.

@@ -127,7 +127,7 @@ impl Program {
 }
 
 /// A number in `range` that depends on a small variable, and never fails.
-fn digest(name: &Name, range: (i64, i64)) -> Code {
+pub fn digest(name: &Name, range: (i64, i64)) -> Code {
     call("sum", vec![list(vec![name.read()])]).wrapped(range)
 }
 

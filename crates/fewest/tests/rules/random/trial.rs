@@ -69,7 +69,7 @@ pub fn trial(style: Style, bytes: Vec<u8>, tally: &mut Tally) {
     }
 }
 
-struct ShownOnPanic<'a>(&'a Program);
+pub struct ShownOnPanic<'a>(pub &'a Program);
 
 impl Drop for ShownOnPanic<'_> {
     fn drop(&mut self) {

@@ -5,9 +5,11 @@ mod choices;
 mod expressions;
 pub(crate) mod operations;
 mod output;
+mod pattern;
 mod statements;
 
 pub(crate) use output::{Among, Results};
+pub(crate) use pattern::{Pattern, Piece, Step, Steps};
 
 use super::data::Data;
 use super::diagnostic::{Fault, Source, Span};

@@ -61,7 +61,16 @@ impl<'a> Interpreter<'a> {
         self.begin(state, &[], Some(if results.is_some() { "`output`" } else { "`show`" }));
         self.page = Some(Box::new(Page { results, ..Page::default() }));
         self.block(block)?;
-        Ok(std::mem::take(&mut self.page().text))
+        Ok(self.take_text())
+    }
+
+    /// Removes and returns what has been printed.
+    pub(super) fn take_text(&mut self) -> String {
+        std::mem::take(&mut self.page().text)
+    }
+
+    pub(super) fn push_text(&mut self, text: &str) {
+        self.page().text.push_str(text);
     }
 
     pub(super) fn is_in_output(&self) -> bool {
@@ -91,7 +100,7 @@ impl<'a> Interpreter<'a> {
         self.make_room(elements)
     }
 
-    fn print_one(&mut self, mut argument: &Expr, gap: &str) -> Ran<()> {
+    pub(super) fn print_one(&mut self, mut argument: &Expr, gap: &str) -> Ran<()> {
         while let Kind::Choice(parts) = &argument.kind {
             argument = &parts[if self.number(&parts[0])? != 0 { 1 } else { 2 }];
         }
@@ -193,7 +202,7 @@ impl<'a> Interpreter<'a> {
 }
 
 /// Numbers between spaces, or codes as characters, with a row a line.
-fn spell(text: &mut String, data: &Data, is_text: bool) {
+pub(super) fn spell(text: &mut String, data: &Data, is_text: bool) {
     let items = match data {
         &Data::Number(code) if is_text => return text.push(character(code)),
         Data::Number(number) => return write!(text, "{number}").unwrap_or_default(),

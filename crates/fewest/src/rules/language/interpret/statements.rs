@@ -43,7 +43,7 @@ impl Interpreter<'_> {
         Ok(flow)
     }
 
-    fn statement(&mut self, statement: &Statement) -> Ran<Flow> {
+    pub(super) fn statement(&mut self, statement: &Statement) -> Ran<Flow> {
         match statement {
             Statement::Let(value) => {
                 let value = self.value(value)?;

@@ -54,6 +54,7 @@ impl Folder {
         command
             .args(words)
             .current_dir(self.0.path())
+            .env("XDG_CONFIG_HOME", self.path("config"))
             .stdin(input)
             .stdout(create(&self.path(output)))
             .stderr(create(&errors));

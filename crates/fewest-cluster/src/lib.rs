@@ -1,12 +1,14 @@
 //! Shares an exploration among processes, on timely dataflow.
 //!
 //! This crate serves the `fewest` command, and is not a public interface: its items may change in
-//! any release. It trusts the network, and neither encrypts nor authenticates.
+//! any release. Every connection is authenticated by a shared secret, and none is encrypted.
 
+mod authentication;
 mod dataflow;
 mod liveness;
 mod meeting;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use fewest::rules::{Exploration, Explore};
@@ -20,6 +22,10 @@ pub struct Cluster {
     pub rank: usize,
     /// How long another may take to start, or may stay silent.
     pub patience: Duration,
+    /// What each process must prove that it knows.
+    pub secret: Vec<u8>,
+    /// The file that holds the secret, for messages.
+    pub secret_file: PathBuf,
 }
 
 /// Why a shared exploration has no result, or stopped short of one.

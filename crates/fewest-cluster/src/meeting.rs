@@ -1,21 +1,23 @@
 //! Connecting the processes, with a deadline and a handshake. Timely's own code for this has neither.
 
 use std::io::{self, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream, ToSocketAddrs, UdpSocket};
+use std::net::{SocketAddr, TcpStream, ToSocketAddrs, UdpSocket};
 use std::time::{Duration, Instant};
 
 use fewest::rules::cluster::difference;
 use fewest::{StopReason, Watch};
 
+use crate::authentication::{Listener, REPLY_TIMEOUT, authenticate};
 use crate::{Cluster, Failure};
 
-const MAGIC: &[u8; 8] = b"FEWESTHI";
-/// A hello is sent at once, so whatever takes longer is not one of ours.
-const HANDSHAKE: Duration = Duration::from_secs(3);
+/// The pauses between tries: at the start or while others call, and while nothing happens.
+const SHORT_PAUSE: Duration = Duration::from_millis(2);
+const LONG_PAUSE: Duration = Duration::from_millis(50);
 
 /// The connections to another process: one for timely, and one for signs of life.
 pub type Link = [TcpStream; 2];
 
+/// What each end of an authenticated connection sends first.
 struct Hello {
     version: Vec<u8>,
     rank: usize,
@@ -30,7 +32,7 @@ impl Hello {
     fn write(&self, stream: &mut TcpStream) -> io::Result<()> {
         let numbers = [self.rank, self.processes, self.which];
         let numbers = numbers.map(|number| (number as u64).to_le_bytes()).concat();
-        let mut bytes = MAGIC.to_vec();
+        let mut bytes = Vec::new();
         for part in [&self.version, &numbers, &self.fingerprint] {
             bytes.extend((part.len() as u64).to_le_bytes());
             bytes.extend(part);
@@ -39,12 +41,7 @@ impl Hello {
     }
 
     fn read(stream: &mut TcpStream) -> io::Result<Self> {
-        stream.set_nonblocking(false)?;
-        stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(HANDSHAKE))?;
-        if read_word(stream)? != *MAGIC {
-            return Err(io::ErrorKind::InvalidData.into());
-        }
+        stream.set_read_timeout(Some(REPLY_TIMEOUT))?;
         let version = read_part(stream)?;
         let numbers = read_part(stream)?;
         let fingerprint = read_part(stream)?;
@@ -79,14 +76,10 @@ impl Hello {
     }
 }
 
-fn read_word(stream: &mut TcpStream) -> io::Result<[u8; 8]> {
-    let mut word = [0; 8];
-    stream.read_exact(&mut word)?;
-    Ok(word)
-}
-
 fn read_part(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
-    let len = u64::from_le_bytes(read_word(stream)?);
+    let mut len = [0; 8];
+    stream.read_exact(&mut len)?;
+    let len = u64::from_le_bytes(len);
     let mut bytes = Vec::new();
     if stream.take(len.min(1 << 30)).read_to_end(&mut bytes)? as u64 != len {
         return Err(io::ErrorKind::UnexpectedEof.into());
@@ -100,14 +93,13 @@ pub fn meet(
     fingerprint: &[u8],
     watch: &Watch,
 ) -> Result<Vec<Option<Link>>, Failure> {
-    let &Cluster { ref hosts, rank, patience } = cluster;
+    let &Cluster { ref hosts, rank, patience, ref secret, .. } = cluster;
     let cannot_listen = |error| {
         let help = "its line must be an address of this machine, with a free port";
         Failure::invalid(format!("{} cannot listen: {error}\nhelp: {help}", cluster.name(rank)))
     };
     check_names(cluster)?;
-    let listener = TcpListener::bind(&hosts[rank]).map_err(cannot_listen)?;
-    listener.set_nonblocking(true).map_err(cannot_listen)?;
+    let mut listener = Listener::bind(&hosts[rank], secret).map_err(cannot_listen)?;
     let byte_order = if cfg!(target_endian = "big") { " big-endian" } else { "" };
     let hello = |which| Hello {
         version: [env!("CARGO_PKG_VERSION"), byte_order].concat().into(),
@@ -118,6 +110,7 @@ pub fn meet(
     };
     let mut streams: Vec<[Option<TcpStream>; 2]> = hosts.iter().map(|_| [None, None]).collect();
     let mut last_errors: Vec<Option<io::Error>> = hosts.iter().map(|_| None).collect();
+    let mut was_refused = false;
     let started = Instant::now();
     loop {
         let missing: Vec<(usize, usize)> = (0..hosts.len())
@@ -134,12 +127,19 @@ pub fn meet(
                 why += &format!("; the last try to connect ended with: {error}");
             }
             why += "\nhelp: start it, or wait longer with `--peer-timeout`";
+            if was_refused || listener.has_refused {
+                why += &format!(
+                    "; a connection failed the check of the secret, so give each process the same list of hosts and a copy of {}",
+                    cluster.secret_file.display()
+                );
+            }
             return Err(Failure::Absent(why));
         }
         for (peer, which) in missing.into_iter().filter(|&(peer, _)| peer < rank) {
-            let (stream, theirs) = match call(&hosts[peer], &hello(which)) {
+            let (stream, theirs) = match call(&hosts[peer], secret, &hello(which)) {
                 Ok(answered) => answered,
                 Err(error) => {
+                    was_refused |= error.kind() == io::ErrorKind::InvalidData;
                     last_errors[peer] = Some(error);
                     break;
                 }
@@ -150,7 +150,9 @@ pub fn meet(
             }
             streams[peer][which] = Some(stream);
         }
-        while let Ok((mut stream, _)) = listener.accept() {
+        let accepted = listener.accept();
+        let is_busy = !accepted.is_empty() || listener.expects_reply();
+        for mut stream in accepted {
             let Ok(theirs) = Hello::read(&mut stream) else { continue };
             if hello(0).write(&mut stream).is_err() {
                 continue;
@@ -161,8 +163,8 @@ pub fn meet(
             }
             streams[theirs.rank][theirs.which] = Some(stream);
         }
-        let pause = if started.elapsed().as_secs() < 1 { 2 } else { 50 };
-        std::thread::sleep(Duration::from_millis(pause));
+        let is_early = started.elapsed().as_secs() < 1;
+        std::thread::sleep(if is_busy || is_early { SHORT_PAUSE } else { LONG_PAUSE });
     }
     Ok(streams.into_iter().map(|[data, life]| Some([data?, life?])).collect())
 }
@@ -195,13 +197,14 @@ fn check_names(cluster: &Cluster) -> Result<(), Failure> {
     Ok(())
 }
 
-fn call(host: &str, hello: &Hello) -> io::Result<(TcpStream, Hello)> {
+fn call(host: &str, secret: &[u8], hello: &Hello) -> io::Result<(TcpStream, Hello)> {
     let mut connected = Err(io::ErrorKind::NotFound.into());
     for address in host.to_socket_addrs()? {
         connected =
-            connected.or_else(|_: io::Error| TcpStream::connect_timeout(&address, HANDSHAKE));
+            connected.or_else(|_: io::Error| TcpStream::connect_timeout(&address, REPLY_TIMEOUT));
     }
     let mut stream = connected?;
+    authenticate(&mut stream, host, secret)?;
     hello.write(&mut stream)?;
     let theirs = Hello::read(&mut stream)?;
     Ok((stream, theirs))

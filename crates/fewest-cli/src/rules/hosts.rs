@@ -10,6 +10,7 @@ use fewest_formats::request::{Context, on_threads};
 use fewest_formats::text::lines;
 use fewest_formats::{Error, amounts, quote};
 
+use super::secret;
 use crate::console::Console;
 use crate::failure::{Result, usage};
 use crate::files::Files;
@@ -18,12 +19,15 @@ use crate::stderr::tell;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Several machines")]
 pub struct HostArguments {
-    /// Share the work among these processes, a `host:port` a line, on a trusted network
+    /// Share the work among these processes, a `host:port` a line
     #[arg(long, value_name = "FILE", requires = "rank", conflicts_with = "list")]
     hosts: Option<PathBuf>,
     /// This process's line in that file, counted from 0; rank 0 prints the result
     #[arg(long, value_name = "I", requires = "hosts")]
     rank: Option<usize>,
+    /// The file with the secret that the processes share [default: fewest/secret in your configuration folder]
+    #[arg(long, value_name = "FILE", requires = "hosts")]
+    secret: Option<PathBuf>,
     /// How long another process may take to start, or may stay silent
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = amounts::time)]
     peer_timeout: Duration,
@@ -40,7 +44,10 @@ impl HostArguments {
                 "ranks are counted from 0",
             );
         }
-        Ok(Some(Cluster { hosts, rank, patience: self.peer_timeout }))
+        let secret_file = self.secret.clone().map_or_else(secret::default_file, Ok)?;
+        files.reads(&secret_file)?;
+        let secret = secret::read(&secret_file)?;
+        Ok(Some(Cluster { hosts, rank, patience: self.peer_timeout, secret, secret_file }))
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod built_in;
 pub mod explore;
 mod hosts;
+mod secret;
 pub mod solve;
 pub mod source;
 pub mod table;

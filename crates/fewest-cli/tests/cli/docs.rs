@@ -41,6 +41,7 @@ fn run_page(page: &Path) -> (usize, Vec<String>) {
             let output = Command::new("sh")
                 .args(["-c", command])
                 .env("PATH", &path)
+                .env("XDG_CONFIG_HOME", scratch.path("config"))
                 .current_dir(scratch.path(""))
                 .output();
             let Ended { out, err, .. } = output.unwrap().into();

@@ -1,6 +1,9 @@
 //! `explore --hosts`, with real processes on loopback.
 
-use std::net::TcpListener;
+use std::fs;
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::os::unix::fs::PermissionsExt;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use crate::support::{Ended, Running, SPACES, Scratch, wait_until};
@@ -97,4 +100,119 @@ fn a_bad_list_is_refused() {
     scratch.refuses("explore examples/dslr.few --hosts hosts --rank 0", &["hosts:2", "host:port"]);
     list_hosts(&scratch, 1);
     scratch.refuses("explore examples/dslr.few --hosts hosts --rank 1", &["--rank"]);
+}
+
+const PANCAKES: &str = "explore examples/pancake.few --set n=6";
+
+fn host(scratch: &Scratch, rank: usize) -> String {
+    String::from_utf8(scratch.read("hosts")).unwrap().lines().nth(rank).unwrap().into()
+}
+
+fn connect(host: &str) -> TcpStream {
+    let mut stream = None;
+    wait_until(|| {
+        stream = TcpStream::connect(host).ok();
+        stream.is_some()
+    });
+    stream.unwrap()
+}
+
+fn token(stream: &mut TcpStream) -> [u8; 32] {
+    let mut token = [0; 32];
+    stream.read_exact(&mut token).unwrap();
+    token
+}
+
+/// Whether the other end closes the connection without sending another byte.
+fn is_dropped(mut stream: TcpStream) -> bool {
+    !matches!(stream.read(&mut [0]), Ok(1))
+}
+
+#[test]
+fn strangers_get_only_a_challenge_and_the_run_goes_on() {
+    let scratch = Scratch::new();
+    list_hosts(&scratch, 2);
+    let first = start(&scratch, PANCAKES, 0);
+    let challenged = || {
+        let mut stream = connect(&host(&scratch, 0));
+        (token(&mut stream), stream)
+    };
+    let mut challenges = Vec::new();
+    for greeting in [&[0; 64][..], &[0xff; 500], b"GET / HTTP/1.0\r\n\r\n"] {
+        let (challenge, mut stream) = challenged();
+        stream.write_all(greeting).unwrap();
+        assert!(is_dropped(stream) && !challenges.contains(&challenge));
+        challenges.push(challenge);
+    }
+    let silent: Vec<_> = (0..100).map(|_| challenged().1).collect();
+    start(&scratch, PANCAKES, 1).wait().with_status(0);
+    assert_eq!(first.wait().with_status(0).out, scratch.out(PANCAKES));
+    assert!(silent.into_iter().all(is_dropped));
+}
+
+#[test]
+fn a_caller_tells_nothing_to_a_listener_without_the_secret() {
+    let scratch = Scratch::new();
+    list_hosts(&scratch, 2);
+    let listener = TcpListener::bind(host(&scratch, 0)).unwrap();
+    let _caller = start(&scratch, PANCAKES, 1);
+    let (mut stream, _) = listener.accept().unwrap();
+    let challenge = token(&mut stream);
+    stream.write_all(&challenge).unwrap();
+    let proof = token(&mut stream);
+    stream.write_all(&proof).unwrap();
+    assert!(is_dropped(stream));
+}
+
+#[test]
+fn a_proof_serves_for_one_connection() {
+    let scratch = Scratch::new();
+    list_hosts(&scratch, 2);
+    let listener = TcpListener::bind(host(&scratch, 0)).unwrap();
+    let caller = start(&scratch, PANCAKES, 1);
+    let (mut stream, _) = listener.accept().unwrap();
+    stream.write_all(&[0; 32]).unwrap();
+    let recorded = [token(&mut stream), token(&mut stream)].concat();
+    drop((caller, stream, listener));
+
+    let _first = start(&scratch, PANCAKES, 0);
+    let mut stream = connect(&host(&scratch, 0));
+    token(&mut stream);
+    stream.write_all(&recorded).unwrap();
+    assert!(is_dropped(stream));
+}
+
+#[test]
+fn only_processes_with_the_same_secret_meet() {
+    let scratch = Scratch::new();
+    let secrets = [("a", "sesame"), ("saved", "\u{feff}sesame\r\n"), ("b", "barley"), ("no", "\n")];
+    secrets.into_iter().for_each(|(name, secret)| scratch.write(name, secret));
+    let run = |files: [&str; 2], options| {
+        list_hosts(&scratch, 2);
+        let line = |rank: usize| format!("{PANCAKES} --secret {} {options}", files[rank]);
+        [0, 1].map(|rank| start(&scratch, &line(rank), rank)).map(Running::wait)
+    };
+    assert_eq!(run(["a", "saved"], "")[0].out, scratch.out(PANCAKES));
+    for ended in run(["a", "b"], "--peer-timeout 4s") {
+        ended.with_status(3).telling(&["the check of the secret"]);
+    }
+    let [empty, missing] = run(["no", "missing"], "");
+    empty.with_status(2).telling(&["no: the secret is empty"]);
+    missing.with_status(2).telling(&["missing: cannot be read"]);
+    assert!(!scratch.path("config").exists());
+}
+
+#[test]
+fn the_default_secret_is_random_private_and_kept() {
+    let name = "config/fewest/secret";
+    let [scratch, other] = [Scratch::new(), Scratch::new()];
+    let secret = |scratch: &Scratch| {
+        together(scratch, PANCAKES, 3);
+        scratch.read(name)
+    };
+    assert_eq!(secret(&scratch), secret(&scratch));
+    assert_ne!(scratch.read(name), secret(&other));
+    assert_eq!(scratch.path(name).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    fs::set_permissions(scratch.path(name), fs::Permissions::from_mode(0o644)).unwrap();
+    scratch.refuses(&format!("{PANCAKES} --hosts hosts --rank 0"), &[name, "chmod 600"]);
 }

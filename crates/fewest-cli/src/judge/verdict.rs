@@ -47,10 +47,26 @@ impl Verdict {
         )?;
         for character in why.chars() {
             match character {
-                '<' | '>' | '&' | '"' | '\u{7f}'.. => write!(out, "&#{};", u32::from(character))?,
+                // XML forbids these characters, even as references.
+                '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}' => {
+                    write!(out, "{}", character.escape_unicode())?;
+                }
+                '<' | '>' | '&' | '"' | '\r' | '\u{7f}'.. => write!(out, "&#{};", u32::from(character))?,
                 _ => write!(out, "{character}")?,
             }
         }
         writeln!(out, "</result>")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_report_holds_only_characters_that_xml_allows() {
+        let mut report = Vec::new();
+        let verdict = super::Verdict::Wrong("\0\x1b\u{fffe}\u{ffff}\t<é😀]]>".into());
+        verdict.write_report(&mut report, true).unwrap();
+        let text = "\\u{0}\\u{1b}\\u{fffe}\\u{ffff}\t&#60;&#233;&#128512;]]&#62;";
+        assert!(report.ends_with(format!("\"wrong-answer\">{text}</result>\n").as_bytes()));
     }
 }

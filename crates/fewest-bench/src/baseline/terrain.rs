@@ -28,7 +28,7 @@ pub fn wide_heap(map: &Flat, prices: &[f64]) -> Vec<f64> {
 
 const AHEAD: [At; 8] = [(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)];
 
-/// The cells that a rectangle covers at any of these bearings, in eighths of a turn.
+/// The cells that a rectangle overlaps at any of these bearings, in eighths of a turn.
 fn covered((length, width): (f64, f64), bearings: impl Iterator<Item = f64> + Clone) -> Vec<At> {
     let reach = length.hypot(width) as i32;
     let square = (-reach..=reach).flat_map(|down| (-reach..=reach).map(move |right| (down, right)));
@@ -36,7 +36,11 @@ fn covered((length, width): (f64, f64), bearings: impl Iterator<Item = f64> + Cl
     let is_inside = |&(down, right): &At| {
         let (x, y) = (f64::from(right), f64::from(-down));
         turns.iter().any(|(sin, cos)| {
-            (x * sin + y * cos).abs() <= length / 2.0 && (x * cos - y * sin).abs() <= width / 2.0
+            let (s, c) = (sin.abs(), cos.abs());
+            2.0 * (x * sin + y * cos).abs() < length + s + c
+                && 2.0 * (x * cos - y * sin).abs() < width + s + c
+                && 2.0 * x.abs() < length * s + width * c + 1.0
+                && 2.0 * y.abs() < length * c + width * s + 1.0
         })
     };
     square.filter(is_inside).collect()

@@ -53,3 +53,12 @@ fn a_batch_prints_a_cost_a_line() {
     assert_eq!(scratch.out("drive map --queries queries"), "3\n-1\n");
     scratch.run("drive map --from 0,0 --to 0,3").with_status(1);
 }
+
+#[test]
+fn a_whole_cost_beyond_floats_is_exact() {
+    let scratch = Scratch::with_map("S..G");
+    for options in ["", "--reverse-cost 2", "--footprint 1x1", "--headings 8 --turn-cost 2"] {
+        let line = format!("drive map --go-cost 9007199254740995 {options}");
+        assert_eq!(scratch.json(&line)["cost"], (1u64 << 53) + 3, "{options}");
+    }
+}

@@ -4,14 +4,14 @@
 //! run with two look-ups, so the time is the cells times the rectangle's diagonal, over 32.
 //! Plain twin: `tests.rs`, which turns the rectangle in small steps.
 
-use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::f64::consts::{FRAC_PI_2, PI, SQRT_2, TAU};
 use std::fmt;
 use std::sync::Arc;
 
 use crate::StopReason;
 use crate::grid::map::{Bits, Cell, Grid, low_bits};
 
-/// A wall's centre on the rectangle's edge lies in it, whichever way a sine rounds.
+/// A rectangle that only touches a cell does not overlap it, whichever way a sine rounds.
 const TOLERANCE: f64 = 1e-9;
 
 pub(super) struct Room {
@@ -21,6 +21,9 @@ pub(super) struct Room {
     turns: Vec<Arc<Bits>>,
     /// The cells where it fits with some heading.
     pub(super) anywhere: Grid,
+    /// How many cells on each side of a diagonal step the rectangle sweeps without overlapping them
+    /// at either end. Only one that is shorter than the step has any.
+    swept: usize,
 }
 
 impl Room {
@@ -31,7 +34,7 @@ impl Room {
     ) -> Result<Self, StopReason> {
         let Some((length, width)) = footprint else {
             let all = vec![grid.bits.clone(); headings / 2];
-            return Ok(Self { stands: all.clone(), turns: all, anywhere: grid.clone() });
+            return Ok(Self { stands: all.clone(), turns: all, anywhere: grid.clone(), swept: 0 });
         };
         let mut runs = vec![grid.bits.clone()];
         while 1 << runs.len() <= (length.hypot(width) as usize).saturating_add(2).min(grid.cols()) {
@@ -54,7 +57,9 @@ impl Room {
         let any = |cell| stands.iter().fold(0, |any, bits| any | bits.word(bits.place(cell)));
         let mut anywhere = grid.clone();
         anywhere.bits = Arc::new(Bits::from_words(grid.rows(), grid.cols(), any)?);
-        Ok(Self { turns: tables(step)?, stands, anywhere })
+        let swept =
+            if length < SQRT_2 { (width / 2.0 / SQRT_2 - TOLERANCE).ceil() as usize } else { 0 };
+        Ok(Self { turns: tables(step)?, stands, anywhere, swept })
     }
 
     /// `cell` may be one step off the map.
@@ -62,6 +67,19 @@ impl Room {
     pub(super) fn stands(&self, cell: Cell, heading: usize) -> bool {
         let bits = &self.stands[heading & (self.stands.len() - 1)];
         self.anywhere.contains(cell) && bits.get(bits.place(cell))
+    }
+
+    /// Whether it can drive a diagonal step between two cells of `grid` at which it stands.
+    #[inline]
+    pub(super) fn passes_between(&self, grid: &Grid, from: Cell, to: Cell) -> bool {
+        // The swept cells lie on the other diagonal through the middle of the step.
+        let beyond = |near: usize, far: usize, count: usize| {
+            far.wrapping_add(far.wrapping_sub(near).wrapping_mul(count))
+        };
+        (1..self.swept).all(|count| {
+            grid.is_free((beyond(from.0, to.0, count), beyond(to.1, from.1, count)))
+                && grid.is_free((beyond(to.0, from.0, count), beyond(from.1, to.1, count)))
+        })
     }
 
     /// Whether it can turn between `heading` and the next one clockwise.
@@ -104,18 +122,27 @@ impl Sweep {
             .any(|corner| (bearing - self.from - corner).rem_euclid(PI) <= self.turn)
     }
 
-    /// A point is covered at an end of the turn, or as a corner passes over it.
-    fn covers(&self, down: f64, right: f64) -> bool {
+    /// Whether it ever overlaps the cell at this offset. It does so at an end of the turn, or as a
+    /// corner passes over the cell's nearest point.
+    fn overlaps(&self, down: f64, right: f64) -> bool {
         let (length, width) = self.halves;
-        let is_inside = |bearing: f64| {
+        // Two rectangles overlap unless the direction of some side separates them.
+        let overlaps_at = |bearing: f64| {
             let (sin, cos) = bearing.sin_cos();
-            (right * sin - down * cos).abs() <= length + TOLERANCE
-                && (right * cos + down * sin).abs() <= width + TOLERANCE
+            let half_cell = (sin.abs() + cos.abs()) / 2.0;
+            let gaps = [
+                (right * sin - down * cos).abs() - length - half_cell,
+                (right * cos + down * sin).abs() - width - half_cell,
+                right.abs() - length * sin.abs() - width * cos.abs() - 0.5,
+                down.abs() - length * cos.abs() - width * sin.abs() - 0.5,
+            ];
+            gaps.iter().all(|&gap| gap < -TOLERANCE)
         };
-        is_inside(self.from)
-            || is_inside(self.from + self.turn)
-            || (down.hypot(right) <= length.hypot(width) + TOLERANCE
-                && self.passes(right.atan2(-down)))
+        let [near_down, near_right] = [down, right].map(|offset| offset - offset.clamp(-0.5, 0.5));
+        overlaps_at(self.from)
+            || overlaps_at(self.from + self.turn)
+            || (near_down.hypot(near_right) < length.hypot(width) - TOLERANCE
+                && self.passes(near_right.atan2(-near_down)))
     }
 
     /// How far it reaches towards `bearing`, and as far the other way.
@@ -143,7 +170,7 @@ impl Sweep {
         let mut lookups: Vec<(isize, isize, &Bits)> = Vec::new();
         for down in -(above as isize)..=above as isize {
             let line: Vec<isize> = (-(beside as isize)..=beside as isize)
-                .filter(|&right| self.covers(down as f64, right as f64))
+                .filter(|&right| self.overlaps(down as f64, right as f64))
                 .collect();
             for run in line.chunk_by(|one, next| one + 1 == *next) {
                 let power = run.len().ilog2() as usize;

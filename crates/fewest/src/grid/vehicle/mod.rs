@@ -8,7 +8,7 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 use crate::base::memory::get_or_try_init;
-use crate::grid::drive::{Command, Drive, Heading, Pose, Robot};
+use crate::grid::drive::{Command, Costs, Drive, Heading, Pose, Robot};
 use crate::grid::map::{Cell, Direction, Distance, Distances};
 use crate::{Error, Watch};
 use footprint::Room;
@@ -93,8 +93,8 @@ impl Vehicle {
         Self { reverse_cost: Some(factor.into()), ..self }
     }
 
-    /// Makes it a rectangle of this size in cells, centred on its cell. No wall's centre, and
-    /// nothing off the map, may lie in that, at any pose or during a turn.
+    /// Makes it a rectangle of this size in cells, centred on its cell. It may touch a wall's cell
+    /// or the map's edge, but never overlap one, while it stands, drives or turns.
     pub fn footprint(self, length: f64, width: f64) -> Self {
         Self { footprint: Some((length, width)), room: Arc::default(), ..self }
     }
@@ -135,7 +135,11 @@ impl Vehicle {
         if self.is_plain() {
             return Ok(self.robot.nearest(&from, &to)?.map(Trip::from));
         }
-        PoseSearch::new(self, self.room()?)?.plan(starts, goals)
+        if self.has_whole_costs() {
+            PoseSearch::<u64>::new(self, self.room()?)?.plan(starts, goals)
+        } else {
+            PoseSearch::<f64>::new(self, self.room()?)?.plan(starts, goals)
+        }
     }
 
     /// Each pair's [`drive`](Self::drive), on the current rayon pool's threads.
@@ -163,7 +167,11 @@ impl Vehicle {
         if self.is_plain() {
             return self.robot.cost_to_go(&poses);
         }
-        PoseSearch::new(self, self.room()?)?.table(goals)
+        if self.has_whole_costs() {
+            PoseSearch::<u64>::new(self, self.room()?)?.table(goals)
+        } else {
+            PoseSearch::<f64>::new(self, self.room()?)?.table(goals)
+        }
     }
 
     /// Whether the vehicle has room at `stance`, with some heading if that has none.
@@ -182,6 +190,27 @@ impl Vehicle {
             && !self.pays_prices
             && self.reverse_cost.is_none()
             && self.footprint.is_none()
+    }
+
+    /// The costs of a `go`, of a cell, and of a turn to the next heading.
+    fn costs(&self) -> Costs<Distance> {
+        let Costs { go, cell, turn } = self.robot.costs;
+        let turn = match turn.simplified() {
+            quarter if self.headings == 4 => quarter,
+            Distance::Whole(quarter) if quarter.is_multiple_of(2) => Distance::Whole(quarter / 2),
+            quarter => Distance::Real(quarter.to_f64() / 2.0),
+        };
+        Costs { go: go.simplified(), cell: cell.simplified(), turn }
+    }
+
+    /// Whether every command costs a whole number.
+    fn has_whole_costs(&self) -> bool {
+        let Costs { go, cell, turn } = self.costs();
+        let is_whole = |cost: Distance| matches!(cost, Distance::Whole(_));
+        let has_whole_prices = !self.pays_prices || is_whole(self.robot.grid.prices.most);
+        [go, cell, turn].into_iter().all(is_whole)
+            && self.reverse_cost.map(Distance::simplified).is_none_or(is_whole)
+            && (cell == 0.into() || (self.headings == 4 && has_whole_prices))
     }
 
     fn direction(&self, heading: usize) -> Direction {
@@ -226,12 +255,13 @@ impl Vehicle {
                 return Err(Error::Invalid(format!("the heading {facing} needs eight headings")));
             }
             if !self.is_plain() && !self.fits(stance)? {
-                return Err(Error::Invalid(match self.room()?.anywhere.free_cells() {
-                    0 => "the footprint fits nowhere on this map".into(),
-                    _ => format!(
-                        "the footprint does not fit at {row},{col} facing {facing}: it would cover a wall or leave the map"
-                    ),
-                }));
+                let why = match self.room()?.anywhere.free_cells() {
+                    0 => "it fits nowhere on this map",
+                    _ => "it would overlap a wall or leave the map",
+                };
+                return Err(Error::Invalid(format!(
+                    "the footprint does not fit at {row},{col} facing {facing}: {why}"
+                )));
             }
         }
         Ok(poses)

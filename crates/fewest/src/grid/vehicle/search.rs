@@ -12,31 +12,68 @@ use super::{Stance, Trip, Vehicle};
 use crate::Error;
 use crate::base::memory::{reserved, zeroed};
 use crate::base::watch::Progress;
-use crate::grid::cost::RadixHeap;
+use crate::grid::cost::{Key, RadixHeap};
 use crate::grid::drive::{Command, Costs};
 use crate::grid::field::Field;
 use crate::grid::map::{Cell, Corners, Direction, Distance, Distances, Grid, Moves, Steps};
 
-/// Whole costs below this are exact in floats.
-const EXACT: f64 = (1u64 << 53) as f64;
+/// What costs are summed in: `u64` where all are whole, and otherwise `f64`. A result that is too
+/// large stays above [`Key::MAX`].
+pub(super) trait Cost: Key {
+    fn of(amount: Distance) -> Self;
+    fn plus(self, other: Self) -> Self;
+    fn times(self, other: Self) -> Self;
+}
 
-pub(super) struct PoseSearch<'a> {
+impl Cost for u64 {
+    fn of(amount: Distance) -> Self {
+        match amount {
+            Distance::Whole(whole) => whole,
+            Distance::Real(real) => real as Self,
+        }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        self.saturating_add(other)
+    }
+
+    fn times(self, other: Self) -> Self {
+        self.saturating_mul(other)
+    }
+}
+
+impl Cost for f64 {
+    fn of(amount: Distance) -> Self {
+        amount.to_f64()
+    }
+
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+
+    fn times(self, other: Self) -> Self {
+        self * other
+    }
+}
+
+pub(super) struct PoseSearch<'a, K> {
     vehicle: &'a Vehicle,
     room: &'a Room,
-    costs: Costs<f64>,
+    costs: Costs<K>,
     /// Untouched pages take no memory, so zeros stand for a pose that has not been reached.
     nodes: Vec<Node>,
     queue: RadixHeap,
     /// Fields whose weighted sum is the heuristic.
     guides: Vec<(Field, f64)>,
-    has_overflowed: bool,
+    /// The poses that were offered a cost too large to hold.
+    too_far: Vec<u32>,
 }
 
 /// The inverted bits of a pose's cost to go, and then twice the number of the pose that its first
 /// command leads to, plus 1 if it waits in the queue.
 type Node = [u64; 2];
 
-impl<'a> PoseSearch<'a> {
+impl<'a, K: Cost> PoseSearch<'a, K> {
     pub(super) fn new(vehicle: &'a Vehicle, room: &'a Room) -> Result<Self, Error> {
         let poses = vehicle.robot.grid.len() * vehicle.headings;
         if poses - 1 > u32::MAX as usize {
@@ -44,11 +81,10 @@ impl<'a> PoseSearch<'a> {
                 "with eight headings, a map may have 2²⁹ cells at most".into(),
             ));
         }
-        let Costs { go, cell, turn } = vehicle.robot.costs;
-        let turn = turn.to_f64() * 4.0 / vehicle.headings as f64;
-        let costs = Costs { go: go.to_f64(), cell: cell.to_f64(), turn };
+        let Costs { go, cell, turn } = vehicle.costs();
+        let costs = Costs { go: K::of(go), cell: K::of(cell), turn: K::of(turn) };
         let (nodes, queue) = (zeroed(poses)?, RadixHeap::new());
-        Ok(Self { vehicle, room, costs, nodes, queue, guides: Vec::new(), has_overflowed: false })
+        Ok(Self { vehicle, room, costs, nodes, queue, guides: Vec::new(), too_far: Vec::new() })
     }
 
     pub(super) fn plan(
@@ -60,7 +96,7 @@ impl<'a> PoseSearch<'a> {
         let mut ends: Vec<usize> = self.poses(starts).collect();
         ends.sort_unstable();
         let Some(start) = self.search(goals, &ends)? else {
-            return if self.has_overflowed { Err(Error::Overflow) } else { Ok(None) };
+            return if self.has_overflowed() { Err(Error::Overflow) } else { Ok(None) };
         };
         let mut stops = vec![self.pose(start)];
         let mut at = start;
@@ -68,24 +104,27 @@ impl<'a> PoseSearch<'a> {
             at = (self.nodes[at][1] / 2) as usize;
             stops.push(self.pose(at));
         }
-        Ok(Some(self.commands(self.distance(self.key(start))?, &stops)))
+        Ok(Some(self.commands(self.key(start).plain(), &stops)))
     }
 
     pub(super) fn table(mut self, goals: &[Stance]) -> Result<Distances, Error> {
         self.search(goals, &[])?;
         let keys = || (0..self.nodes.len()).map(|pose| self.key(pose));
-        let most = keys().filter(|key| key.is_finite()).fold(0.0, f64::max);
         fn collect<T>(keys: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, Error> {
             let mut all = reserved(keys.len())?;
             all.extend(keys);
             Ok(all)
         }
-        let whole = |key: f64| if key.is_finite() { key as i64 } else { -1 };
-        match self.distance(most)? {
-            _ if self.has_overflowed => Err(Error::Overflow),
-            Distance::Real(_) => collect(keys()).map(Distances::F64),
-            _ if most > i32::MAX.into() => collect(keys().map(whole)).map(Distances::I64),
-            _ => collect(keys().map(|key| whole(key) as i32)).map(Distances::I32),
+        // An unreached pose's whole key is -1 when it is read as signed.
+        let whole = || keys().map(|key| key.rank() as i64);
+        if self.has_overflowed() {
+            Err(Error::Overflow)
+        } else if !self.vehicle.has_whole_costs() {
+            collect(keys().map(|key| key.plain().to_f64())).map(Distances::F64)
+        } else if whole().any(|cost| cost > i32::MAX.into()) {
+            collect(whole()).map(Distances::I64)
+        } else {
+            collect(whole().map(|cost| cost as i32)).map(Distances::I32)
         }
     }
 
@@ -100,10 +139,14 @@ impl<'a> PoseSearch<'a> {
             field.cut_corners(Corners::Both).watched_by(robot.watch.as_ref()).compute()
         };
         // This one also rules out the cells that no start can reach.
-        self.guides
-            .push((field(&bare, Moves::Eight)?, discount * self.costs.go / robot.stride as f64));
-        if self.costs.cell > 0.0 {
-            self.guides.push((field(priced, Moves::Octile)?, discount * self.costs.cell));
+        let [go, cell] = [robot.costs.go, robot.costs.cell].map(Distance::to_f64);
+        self.guides.push((field(&bare, Moves::Eight)?, discount * go / robot.stride as f64));
+        if cell > 0.0 {
+            match field(priced, Moves::Octile) {
+                // The cells that are too far for the field may be ones that the plan never needs.
+                Err(Error::Overflow) => {}
+                field => self.guides.push((field?, discount * cell)),
+            }
         }
         Ok(())
     }
@@ -112,7 +155,7 @@ impl<'a> PoseSearch<'a> {
     fn search(&mut self, goals: &[Stance], ends: &[usize]) -> Result<Option<usize>, Error> {
         let Vehicle { robot, headings, reverse_cost, .. } = self.vehicle;
         for goal in self.poses(goals).collect::<Vec<_>>() {
-            self.offer(goal, self.pose(goal).0, 0.0, goal);
+            self.offer(goal, self.pose(goal).0, K::default(), goal);
         }
         let mut progress = Progress::new(robot.watch.as_ref());
         while let Some(pose) = self.queue.pop().map(|pose| pose as usize) {
@@ -129,13 +172,13 @@ impl<'a> PoseSearch<'a> {
                 ((heading + headings - 1) & (headings - 1), (heading + 1) & (headings - 1));
             for (other, first) in [(before, before), (after, heading)] {
                 if self.room.turns(cell, first) {
-                    self.offer(pose - heading + other, cell, key + self.costs.turn, pose);
+                    self.offer(pose - heading + other, cell, key.plus(self.costs.turn), pose);
                 }
             }
             let ahead = self.vehicle.direction(heading);
-            self.offer_runs(pose, ahead.opposite(), 1.0);
+            self.offer_runs(pose, ahead.opposite(), 1.into());
             if let Some(factor) = reverse_cost {
-                self.offer_runs(pose, ahead, factor.to_f64());
+                self.offer_runs(pose, ahead, K::of(*factor));
             }
         }
         Ok(None)
@@ -143,49 +186,54 @@ impl<'a> PoseSearch<'a> {
 
     /// Offers the one command that drives to `end` to each pose that lies towards `side` from it.
     #[inline]
-    fn offer_runs(&mut self, end: usize, side: Direction, factor: f64) {
+    fn offer_runs(&mut self, end: usize, side: Direction, factor: K) {
         let Vehicle { robot, headings, pays_prices, .. } = self.vehicle;
         let steps = Steps { moves: Moves::Eight, corners: Corners::No };
-        let rate = factor * self.costs.cell * if side.is_diagonal() { SQRT_2 } else { 1.0 };
+        let length = K::of(if side.is_diagonal() { SQRT_2.into() } else { 1.into() });
+        let rate = factor.times(self.costs.cell).times(length);
         let (mut cell, heading) = self.pose(end);
         let mut key = self.key(end);
         for _ in 0..robot.stride {
             let Some(from) = robot.grid.step(cell, side, steps) else { return };
-            if !self.room.stands(from, heading) {
+            if !self.room.stands(from, heading)
+                || (side.is_diagonal() && !self.room.passes_between(&robot.grid, from, cell))
+            {
                 return;
             }
-            key += rate
-                * if *pays_prices {
-                    robot.grid.prices.get(robot.grid.index(cell)).to_f64()
-                } else {
-                    1.0
-                };
+            let price = || K::of(robot.grid.prices.get(robot.grid.index(cell)));
+            key = key.plus(if *pays_prices { rate.times(price()) } else { rate });
             let pose = robot.grid.index(from) * headings + heading;
-            if self.key(pose) <= key && key.is_finite() {
+            if self.key(pose) <= key && key <= K::MAX {
                 return;
             }
-            self.offer(pose, from, key + factor * self.costs.go, end);
+            self.offer(pose, from, key.plus(factor.times(self.costs.go)), end);
             cell = from;
         }
     }
 
     #[inline]
-    fn offer(&mut self, pose: usize, cell: Cell, key: f64, next: usize) {
-        self.has_overflowed |= !key.is_finite() && self.nodes[pose][0] == 0;
-        if key < self.key(pose) {
-            let mut total = key;
+    fn offer(&mut self, pose: usize, cell: Cell, key: K, next: usize) {
+        if key > K::MAX {
+            self.too_far.push(pose as u32);
+        } else if key < self.key(pose) {
+            let mut heuristic = 0.0;
             for (field, weight) in &self.guides {
                 let Some(distance) = field.get(cell) else { return };
-                total += distance.to_f64() * weight;
+                heuristic += distance.to_f64() * weight;
             }
-            self.nodes[pose] = [!key.to_bits(), 2 * next as u64 + 1];
-            self.queue.push(total.to_bits(), pose as u32);
+            self.nodes[pose] = [!key.rank(), 2 * next as u64 + 1];
+            self.queue.push(key.plus(K::of(heuristic.into())).rank(), pose as u32);
         }
     }
 
+    /// Whether some pose was left unreached because its cost is too large.
+    fn has_overflowed(&self) -> bool {
+        self.too_far.iter().any(|&pose| self.key(pose as usize) == K::UNREACHED)
+    }
+
     #[inline]
-    fn key(&self, pose: usize) -> f64 {
-        f64::from_bits((!self.nodes[pose][0]).min(f64::INFINITY.to_bits()))
+    fn key(&self, pose: usize) -> K {
+        K::from_rank((!self.nodes[pose][0]).min(K::UNREACHED.rank()))
     }
 
     #[inline]
@@ -202,22 +250,6 @@ impl<'a> PoseSearch<'a> {
                 self.vehicle.choices(stance).filter(move |&it| self.room.stands(stance.cell, it));
             fitting.map(move |heading| first + heading)
         })
-    }
-
-    /// A whole number if every command costs one.
-    fn distance(&self, key: f64) -> Result<Distance, Error> {
-        let Vehicle { robot, headings, pays_prices, reverse_cost, .. } = self.vehicle;
-        let Costs { go, cell, turn } = self.costs;
-        let has_real_prices = *pays_prices && matches!(robot.grid.prices.most, Distance::Real(_));
-        let is_whole = [go, cell, turn, reverse_cost.map_or(0.0, Distance::to_f64)]
-            .iter()
-            .all(|it| it.fract() == 0.0)
-            && (cell == 0.0 || (*headings == 4 && !has_real_prices));
-        match is_whole {
-            true if key < EXACT => Ok(Distance::Whole(key as u64)),
-            true => Err(Error::Overflow),
-            false => Ok(Distance::Real(key)),
-        }
     }
 
     /// The commands through `stops`. Each run is cut anew into the fewest strides, which never

@@ -55,23 +55,41 @@ impl Rules {
         self.footprint.into_iter().fold(vehicle, |it, (length, width)| it.footprint(length, width))
     }
 
-    fn is_clear(&self, (row, col): Cell, eighths: f64) -> bool {
-        let Some((length, width)) = self.footprint else { return self.grid.is_free((row, col)) };
+    fn is_clear(&self, cell: Cell, eighths: f64) -> bool {
+        self.is_clear_at([cell.0 as f64, cell.1 as f64], eighths, 0.0)
+    }
+
+    /// Clips the rectangle, made `longer`, to each wall's cell nearby. Off the map all is wall.
+    fn is_clear_at(&self, centre: [f64; 2], eighths: f64, longer: f64) -> bool {
+        let Some((length, width)) = self.footprint else { return true };
         let (sin, cos) = (eighths * FRAC_PI_4).sin_cos();
-        let stays_on = |centre: usize, extent: f64, len: usize| {
-            extent / 2.0 <= (centre.min(len - 1 - centre)) as f64 + 0.5 + 1e-9
-        };
-        let covers = |(r, c): Cell| {
-            let (x, y) = (c as f64 - col as f64, row as f64 - r as f64);
-            (x * sin + y * cos).abs() <= length / 2.0 + 1e-9
-                && (x * cos - y * sin).abs() <= width / 2.0 + 1e-9
-        };
-        let near = (row.saturating_sub(3)..self.grid.rows().min(row + 4)).flat_map(|r| {
-            (col.saturating_sub(3)..self.grid.cols().min(col + 4)).map(move |c| (r, c))
+        let corners = [(1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0)].map(|(ahead, aside)| {
+            let (ahead, aside) = (ahead * (length + longer) / 2.0, aside * width / 2.0);
+            [centre[0] - ahead * cos + aside * sin, centre[1] + ahead * sin + aside * cos]
         });
-        stays_on(row, length * cos.abs() + width * sin.abs(), self.grid.rows())
-            && stays_on(col, length * sin.abs() + width * cos.abs(), self.grid.cols())
-            && !near.filter(|&cell| !self.grid.is_free(cell)).any(covers)
+        let overlaps = |wall: [i32; 2]| {
+            let mut polygon = corners.to_vec();
+            for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)] {
+                let depth = |at: [f64; 2]| 0.5 - 1e-7 - sign * (at[axis] - f64::from(wall[axis]));
+                let mut clipped = Vec::new();
+                for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+                    clipped.extend((depth(from) > 0.0).then_some(from));
+                    if (depth(from) > 0.0) != (depth(to) > 0.0) {
+                        let part = depth(from) / (depth(from) - depth(to));
+                        clipped
+                            .push([0, 1].map(|axis| from[axis] + part * (to[axis] - from[axis])));
+                    }
+                }
+                polygon = clipped;
+            }
+            !polygon.is_empty()
+        };
+        let span = |axis: usize| {
+            let ends = corners.map(|corner| corner[axis].round() as i32);
+            *ends.iter().min().unwrap()..=*ends.iter().max().unwrap()
+        };
+        let near = span(0).flat_map(|row| span(1).map(move |col| [row, col]));
+        !near.filter(|&[row, col]| !self.grid.is_free((row as usize, col as usize))).any(overlaps)
     }
 
     /// Where a command leads and what it costs, if it is allowed.
@@ -96,7 +114,11 @@ impl Rules {
             let next = Direction::CLOCKWISE[way].from(cell);
             let is_open =
                 [next, (next.0, cell.1), (cell.0, next.1)].iter().all(|&it| self.grid.is_free(it));
-            if cells > self.stride || !is_open || !self.is_clear(next, bearing as f64) {
+            if cells > self.stride || !is_open {
+                return None;
+            }
+            let middle = [cell.0 + next.0, cell.1 + next.1].map(|sum| sum as f64 / 2.0);
+            if !self.is_clear_at(middle, bearing as f64, [1.0, SQRT_2][way % 2]) {
                 return None;
             }
             let price = if self.pays_prices { self.grid.price(next)?.to_f64() } else { 1.0 };
@@ -191,4 +213,42 @@ fn plans_and_tables_equal_a_plain_dijkstra_and_replay() {
         }
     }
     assert!(replayed > 500, "{replayed}");
+}
+
+#[test]
+fn a_footprint_may_touch_a_wall_s_cell_but_not_overlap_it() {
+    let lane = Grid::from_rows(&["#####", ".....", ".....", ".....", "#####"]).unwrap();
+    let fits = |width| lane.robot().vehicle().footprint(1.0, width).fits(((2, 2), Direction::East));
+    assert_eq!([3.0, 3.01].map(fits), [Ok(true), Ok(false)]);
+}
+
+#[test]
+fn a_short_footprint_does_not_jump_a_wall_on_a_diagonal_step() {
+    let grid =
+        Grid::from_rows(&["......", "....#.", "......", "......", "......", "......"]).unwrap();
+    let ends = [(2, 2), (3, 3)].map(|cell| Stance::from((cell, Direction::SouthEast)));
+    for (width, is_direct) in [(2.8, true), (3.0, false)] {
+        let vehicle = grid.robot().vehicle().headings(8).footprint(0.5, width);
+        let trip = vehicle.drive(ends[0], ends[1]).unwrap();
+        assert_eq!(trip.is_some_and(|trip| trip.commands == [Command::Go(1)]), is_direct);
+    }
+}
+
+#[test]
+fn whole_costs_are_exact_up_to_63_bits() {
+    let drive = |prices: &[u64], go: u64| {
+        let grid = Grid::from_prices(1, prices.len(), prices).unwrap();
+        let vehicle = grid.robot().go_cost(go).cell_cost(1).vehicle().pay_prices();
+        vehicle.drive((0, 0), (0, 2)).map(|trip| trip.unwrap().cost)
+    };
+    let most = i64::MAX as u64;
+    assert_eq!(drive(&[1, 1 << 53, 2], 1), Ok(((1u64 << 53) + 3).into()));
+    assert_eq!(drive(&[1, 1, 1], most - 2), Ok(most.into()));
+    assert_eq!(drive(&[1, 1, 1], most - 1), Err(crate::Error::Overflow));
+    assert_eq!(drive(&[1, 1, 1], u64::MAX), Err(crate::Error::Overflow));
+    assert_eq!(drive(&[1, 1, 1, most, most], 1), Ok(3.into()));
+
+    let robot = Grid::from_rows(&[".."]).unwrap().robot().turn_cost((1u64 << 54) + 6);
+    let table = robot.vehicle().headings(8).cost_to_go(&[((0, 0), Direction::North).into()]);
+    assert_eq!(table.unwrap().get(1), Some(((1u64 << 53) + 3).into()));
 }

@@ -10,7 +10,8 @@ use crate::base::memory::reserved;
 /// Prices that keep a route away from walls, as the inflation layer of Nav2 does.
 ///
 /// At distance d from the nearest obstacle, up to `reach`, c = trunc(252 · exp(−falloff · (d −
-/// radius))), and a cell's price rises by weight · c / 252.
+/// radius))), and a cell's price rises by weight · c / 252. The reach is first rounded up to a whole
+/// number of cells, counted by their shortest side.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Inflation {
@@ -69,6 +70,10 @@ impl Grid {
             return Err(Error::Invalid("the obstacles have another shape than the map".into()));
         }
         let sides = lattice.sides(self.layers.is_some())?.unwrap_or([1.0; 3]);
+        let side = sides.into_iter().fold(f64::INFINITY, f64::min);
+        // 0.07 / 0.01 is just over the 7 that was meant.
+        let reach = (reach / side * (1.0 - 1e-12)).ceil() * side;
+        let inflation = Inflation { reach, ..inflation };
         let is_plain =
             self.layers.is_none() && lattice.hex_layout().is_none() && lattice.wrap == Wrap::No;
         let near = (is_plain && sides[1] == sides[2])
@@ -131,6 +136,8 @@ mod tests {
             let reach = rng.choice([0.0, 1.0, 3.5, 49.9, 1e9]).unwrap();
             let inflation = super::Inflation::new(reach).radius(0.4).falloff(0.3);
             let inflated = grid.with_inflation_prices(&grid, &lattice, inflation).unwrap();
+            let side = lattice.spacing.iter().flatten().copied().reduce(f64::min).unwrap_or(1.0);
+            let reach = (reach / side - 1e-9).ceil() * side;
             for (cell, distance) in cells(&grid).zip(grid.clearance(&lattice, reach).unwrap()) {
                 let more = if distance.is_finite() { inflation.surcharge(distance) } else { 0.0 };
                 let expected = grid.price(cell).map(|price| (price.to_f64() + more).into());

@@ -44,6 +44,7 @@ def places(given: Any, shape: Cell) -> Listed:
 
     if given is None or isinstance(given, os.PathLike):
         return given
+    refuse_sparse(given)
     if _is_index(given, len(shape)):
         if len(given[0]) - len(shape) not in (0, 1):
             return _listed(np.column_stack(given), shape)
@@ -87,6 +88,16 @@ def flag(name: str, given: Any) -> bool:
         f"`{name}` is a {type(given).__name__}, and must be True or False\n"
         "help: an array of prices is passed as the map itself"
     )
+
+
+def refuse_sparse(given: Any) -> None:
+    """NumPy would take a sparse array for a single object."""
+    if hasattr(given, "nnz"):
+        raise ValueError(
+            f"a sparse array, such as this {type(given).__name__}, is not read\n"
+            "help: if it has a value for each cell, pass `array.toarray()`; "
+            "if it is a graph's adjacency matrix, use `scipy.sparse.csgraph`"
+        )
 
 
 def queries(given: Any) -> list[tuple[list[Any], list[Any]]] | Path:

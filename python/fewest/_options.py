@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arguments import Path, flag
+from ._arguments import Path, flag, refuse_sparse
 from ._native import Map
 
 Values: TypeAlias = str | float | Iterable[float] | None
@@ -76,6 +76,7 @@ def layer(
     if isinstance(given, str | os.PathLike):
         numbers, large = native.layer(name, given)
         return numbers.reshape(native.shape()), large
+    refuse_sparse(given)
     values = np.ma.asarray(given) if hasattr(given, "mask") else np.asarray(given)
     if values.dtype.kind not in "biuf" or not 1 <= values.ndim <= 3:
         raise ValueError(

@@ -170,7 +170,7 @@ impl Input {
     /// The bytes, if they start as a text does and there is memory to decode them.
     fn into_text_bytes(self, limit: u64) -> Result<Vec<u8>> {
         let encoding = self.encoding;
-        magic::refuse_known(self.head())?;
+        magic::refuse_known(self.head(), self.unpacked_path().as_deref())?;
         magic::refuse_binary(&encoding.decode(self.head()).0)?;
         let bytes = self.into_bytes(limit)?;
         magic::refuse_cut_short(&bytes)?;

@@ -211,6 +211,10 @@ fn value(given: &Any, depth: usize) -> Result<Json> {
     if let Ok(whole) = given.extract::<i64>() {
         return Ok(whole.into());
     }
+    if given.hasattr("nnz")? {
+        let help = "pass `array.toarray()`, or for a graph, a list of its edges";
+        return Err(Error::new("a sparse array is not a value").help(help).into());
+    }
     if let Ok(mapping) = given.cast::<PyMapping>() {
         let named = |name: Any| Ok((name.to_string(), value(&mapping.get_item(name)?, depth + 1)?));
         return mapping.keys()?.into_iter().map(named).collect();

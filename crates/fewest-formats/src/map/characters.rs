@@ -43,6 +43,9 @@ pub(super) fn read(rows: Rows, options: &Options) -> Result<Map> {
         codes
             .resize(row_end, u8::from(options.free.as_ref().is_none_or(|free| free.contains(' '))));
     }
+    if options.wall.is_none() && options.free.is_none() {
+        refuse_drawn_walls(&rows.lines, &legend)?;
+    }
     let mut map = legend.map((height, width), &codes, Format::Chars)?;
     map.notes.splice(0..0, rows.notes);
     let is_known =
@@ -59,6 +62,35 @@ pub(super) fn read(rows: Rows, options: &Options) -> Result<Map> {
         map.notes.push("every second column is spaces, and each space is a free cell".into());
     }
     Ok(marks.onto(map))
+}
+
+/// Refuses a maze whose walls are drawn as lines, since those would be read as free cells.
+fn refuse_drawn_walls(lines: &[Line], legend: &Legend) -> Result<()> {
+    let is_box_drawing = |symbol| ('─'..='╿').contains(&symbol);
+    let has = |is_meant: &dyn Fn(char) -> bool| {
+        let is_priced = |symbol| legend.priced.iter().any(|&(named, _)| named == symbol);
+        legend.symbols().any(|symbol| is_meant(symbol) && !is_priced(symbol))
+    };
+    // This is a line of posts and dashes, such as `o---o---o`, `+-+ +-+` or ` _ _ _`.
+    let is_wall = |text: &str| {
+        let dashes = text.matches(['-', '_']).count();
+        dashes > 0
+            && 4 * dashes >= text.matches(|symbol| symbol != ' ').count()
+            && text.chars().all(|symbol| "-_+oO.*: SGE".contains(symbol))
+    };
+    let first = if has(&is_box_drawing) {
+        lines.iter().find(|line| line.text.contains(is_box_drawing))
+    } else if has(&|symbol| symbol == '|') {
+        let mut pairs = lines.array_windows();
+        pairs.find(|[top, below]| is_wall(top.text) && below.text.contains('|')).map(|it| &it[0])
+    } else {
+        None
+    };
+    let Some(first) = first else { return Ok(()) };
+    let by_cells = "solve it cell by cell with the rules in examples/micromouse.few; or to make each character a cell, name those of the walls with ";
+    Err(first
+        .error("the walls are drawn as lines, as in a micromouse maze, and are not read as a map")
+        .help(message![by_cells, Setting::Wall]))
 }
 
 /// What each symbol means, and which have been met.

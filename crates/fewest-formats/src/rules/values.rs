@@ -134,6 +134,7 @@ impl Reading<'_> {
                 Err(error)
                     if error.is_data() && serde_json::from_str::<de::IgnoredAny>(text).is_ok() =>
                 {
+                    magic::refuse_named_json(text)?;
                     return Err(not_a_value(error));
                 }
                 Err(error) if is_bracketed && text.contains(',') => {

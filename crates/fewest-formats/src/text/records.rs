@@ -79,5 +79,5 @@ pub(crate) fn is_heading(line: Line) -> bool {
     let has_corner = [",0,1", ";0;1", "\t0\t1"].iter().any(|start| line.text.starts_with(start));
     values == 0
         || (starts_with_word && 2 * values < cells.len())
-        || ((has_corner || cells.len() == 6) && counts_from(0, &cells))
+        || (has_corner && counts_from(0, &cells))
 }

@@ -31,7 +31,8 @@ class Grid:
         free: The only values or characters that are free, in place of `wall`.
         prices: A price for some values or characters, such as ``{"~": 3}``. It may be 0.
         gis: Values are prices, 0 too, and queries move as those of a GIS do by default.
-        radius: Also block each cell whose centre is within this distance of a wall's.
+        radius: In metres, keep only the cells at which a disc overlaps no wall. In cells, block
+            each cell whose centre is within this distance of a wall's.
         size: Keep only the cells at which a body of so many cells a side fits, by its top left.
         inflate, falloff, weight: Raise the prices within a distance of the walls, as Nav2 does.
         spacing, origin: Place it in the world: a cell's size in metres, as one number or
@@ -170,7 +171,8 @@ class Grid:
     def __reduce__(self) -> tuple[Any, ...]:
         free = self._map.free(True).reshape(self.shape)
         prices = self._map.prices(True).reshape(self.shape) if self._map.has_prices() else None
-        return _restored, (free, prices, self._map.place(), self._map.marks(), self._body)
+        place, marks = self._map.place(), self._map.marks()
+        return _restored, (free, prices, place, marks, self._body, self._map.water())
 
     def _repr_png_(self) -> bytes:
         return self._map.draw((None, [], None, {}), None)
@@ -205,7 +207,12 @@ def _refuse(keywords: set[str]) -> None:
 
 
 def _restored(
-    free: NDArray[Any], prices: NDArray[Any] | None, place: Any, marks: Any, body: dict[str, Any]
+    free: NDArray[Any],
+    prices: NDArray[Any] | None,
+    place: Any,
+    marks: Any,
+    body: dict[str, Any],
+    water: NDArray[Any] | None = None,
 ) -> Grid:
     if prices is None:
         grid = Grid(free)
@@ -213,6 +220,8 @@ def _restored(
         grid = Grid(prices, costs=True)
     else:
         grid = Grid(np.ma.array(prices, mask=~free), gis=True)
+    if water is not None:
+        grid._map = grid._map.with_water(Grid(water.reshape(free.shape))._map)
     grid._take(grid._map.like(place, marks), {**body, "gis": marks[-1]})
     return grid
 
@@ -331,6 +340,7 @@ def _rows(cells: Any) -> list[str] | None:
 
 
 def _array(cells: ArrayLike) -> NDArray[Any]:
+    _arguments.refuse_sparse(cells)
     try:
         values = np.asarray(cells)
     except ValueError as error:

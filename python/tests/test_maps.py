@@ -232,3 +232,26 @@ def test_the_robots_defaults_are_the_command_lines():
     cells = fewest.Grid(["S......", "######.", "G......"])
     unset = dict.fromkeys(["stride", "go_cost", "cell_cost", "turn_cost"])
     assert fewest.drive(cells) == fewest.drive(cells, **unset)
+
+
+def test_water_is_passable_from_water_after_pickling_too():
+    lake = fewest.Grid("type octile\nheight 2\nwidth 4\nmap\nWWWW\n.SS.\n")
+    for grid in lake, pickle.loads(pickle.dumps(lake)):
+        assert fewest.route(grid, (0, 0), (0, 3)).cost == 3
+        assert fewest.route_costs(grid, [(0, 0, 0, 2), (1, 0, 0, 0), (1, 0, 1, 1)]) == [2, None, 1]
+        assert fewest.field(grid, (0, 1)).distances.tolist() == [[1, 0, 1, 2], [-1] * 4]
+
+
+def test_a_sparse_array_is_refused_by_name():
+    sparse = pytest.importorskip("scipy.sparse")
+    cells = np.ones((2, 3))
+    for array in sparse.csr_array(cells), sparse.coo_matrix(cells), sparse.dok_array(cells):
+        for call in (
+            lambda given: fewest.field(given, (0, 0)),
+            lambda given: fewest.field(cells, given),
+            lambda given: fewest.field(cells, starts=given),
+            lambda given: fewest.Grid(cells).like(given),
+            lambda given: fewest.Rules("param edges\nstate v: 0..2", edges=given),
+        ):
+            with pytest.raises(ValueError, match="a sparse array"):
+                call(array)

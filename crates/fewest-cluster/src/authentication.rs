@@ -57,7 +57,9 @@ impl<'a> Listener<'a> {
                     let mac = |role| mac(self.secret, role, [challenge, theirs], self.host);
                     if !mac(CALLER).finalize_verify(&proof) {
                         self.has_refused = true;
-                    } else if stream.set_nonblocking(false).is_ok() && stream.write_all(&mac(LISTENER).finalize()).is_ok() {
+                    } else if stream.set_nonblocking(false).is_ok()
+                        && stream.write_all(&mac(LISTENER).finalize()).is_ok()
+                    {
                         accepted.push(stream);
                     }
                 }
@@ -85,7 +87,9 @@ pub fn authenticate(stream: &mut TcpStream, host: &str, secret: &[u8]) -> io::Re
     let challenges = [receive(stream)?, ours];
     stream.write_all(&mac(secret, CALLER, challenges, host).finalize())?;
     match receive(stream) {
-        Ok(proof) if mac(secret, LISTENER, challenges, host).finalize_verify(&proof) => stream.set_nonblocking(false),
+        Ok(proof) if mac(secret, LISTENER, challenges, host).finalize_verify(&proof) => {
+            stream.set_nonblocking(false)
+        }
         Err(error) if error.kind() != ErrorKind::UnexpectedEof => Err(error),
         _ => Err(io::Error::new(ErrorKind::InvalidData, "it does not share our secret")),
     }

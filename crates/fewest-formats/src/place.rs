@@ -135,7 +135,7 @@ impl Map {
         let Err(error) = self.grid.check(cell) else { return Ok(cell) };
         let (row, col) = cell;
         let is_wall = matches!(error, fewest::Error::OnWall(_));
-        if is_wall && self.geometry.snaps {
+        if is_wall && (self.geometry.snaps || self.is_across_shore(cell)) {
             return Ok(cell);
         }
         let name = format!("cell {}", self.name(cell));

@@ -4,7 +4,9 @@ use fewest::grid::{Cell, Distance, Stance};
 
 use crate::columns::read_list;
 use crate::map::Map;
-use crate::text::{Line, Number, Record, Separator, has_digit, heading, lines, records, whole};
+use crate::text::{
+    Line, Number, Record, Separator, has_digit, heading, lines, records, skipped_note, whole,
+};
 use crate::{Error, Note, Result, fallible, quote};
 
 /// Pairs of cells, from a file of queries.
@@ -49,8 +51,8 @@ impl Map {
         if has_version || entries.clone().next().is_some_and(is_scenario_entry) {
             return self.scenario(entries, notes);
         }
-        check_counting_header(text, notes)?;
-        let pair = |cells: &[&str]| match cells.split_at_checked(self.axes()) {
+        check_counting_header(text, 2 * self.axes(), notes)?;
+        let pair = |_: Line, cells: &[&str]| match cells.split_at_checked(self.axes()) {
             Some((from, to)) if to.len() == from.len() => {
                 Ok(Some(Some((self.cell(from)?, self.cell(to)?))))
             }
@@ -67,14 +69,21 @@ impl Map {
         text: &str,
         notes: &mut Vec<Note>,
     ) -> Result<Vec<(Stance, Stance)>> {
-        each_line(text, "`ROW COL HEADING ROW COL HEADING`", notes, |cells| {
+        // No heading is a number, so the line `0 1 2 3 4 5` can only be a header here.
+        let header = counting_line(text, 6);
+        notes.extend(header.map(skipped_note));
+        let pairs = each_line(text, "`ROW COL HEADING ROW COL HEADING`", notes, |line, cells| {
+            if header.is_some_and(|header| header.number == line.number) {
+                return Ok(Some(None));
+            }
             let (from, to) = match cells.len() {
                 4 | 5 if has_digit(cells[2]) && heading(cells[2]).is_err() => cells.split_at(2),
                 5 | 6 => cells.split_at(3),
                 _ => return Ok(None),
             };
-            Ok(Some((self.pose(from)?, self.pose(to)?)))
-        })
+            Ok(Some(Some((self.pose(from)?, self.pose(to)?))))
+        })?;
+        Ok(pairs.into_iter().flatten().collect())
     }
 
     fn scenario<'a>(
@@ -103,8 +112,8 @@ impl Map {
                     .line
                     .error(format!("the length {} is not a number", quote(spelled))));
             };
-            let is_free =
-                self.geometry.snaps || (self.grid.is_free(pair.0) && self.grid.is_free(pair.1));
+            let is_open = |cell| self.grid.is_free(cell) || self.is_across_shore(cell);
+            let is_free = self.geometry.snaps || (is_open(pair.0) && is_open(pair.1));
             fallible::push(&mut pairs, is_free.then_some(pair))?;
             fallible::push(&mut lengths, (number, length, spelled))?;
         }
@@ -124,8 +133,7 @@ impl Map {
                 more => format!(", as {more} more do"),
             };
             notes.push(
-                format!("line {line} has an end on a wall, a tree or water{others}, and so no way")
-                    .into(),
+                format!("line {line} has an end on a wall or a tree{others}, and so no way").into(),
             );
         }
         Ok(Routes { pairs, published: Some(published) })
@@ -197,22 +205,26 @@ fn each_line<T>(
     text: &str,
     form: &str,
     notes: &mut Vec<Note>,
-    read: impl Fn(&[&str]) -> Result<Option<T>>,
+    read: impl Fn(Line, &[&str]) -> Result<Option<T>>,
 ) -> Result<Vec<T>> {
     read_list(text, 2, notes, |line, words| {
         let found = || quote(line.text.trim());
-        read(words)?.ok_or_else(|| Error::new(format!("expected {form}, and found {}", found())))
+        read(line, words)?
+            .ok_or_else(|| Error::new(format!("expected {form}, and found {}", found())))
     })
 }
 
-/// pandas names unnamed columns 0, 1, 2 and 3, which is also a query.
-fn check_counting_header(text: &str, notes: &mut Vec<Note>) -> Result<()> {
-    let Some(first) = records(text).next() else { return Ok(()) };
-    if !first.cells().eq(["0", "1", "2", "3"]) {
-        return Ok(());
-    }
-    let shown = quote(first.line.text.trim());
-    if first.line.text.trim().contains(char::is_whitespace) {
+/// The first line, if it counts 0, 1, 2 and so on, as pandas names so many unnamed `columns`.
+fn counting_line(text: &str, columns: usize) -> Option<Line<'_>> {
+    let first = records(text).next()?;
+    first.cells().eq((0..columns).map(|column| column.to_string())).then_some(first.line)
+}
+
+/// Such a header is also a query, on a flat map and in a volume.
+fn check_counting_header(text: &str, columns: usize, notes: &mut Vec<Note>) -> Result<()> {
+    let Some(first) = counting_line(text, columns) else { return Ok(()) };
+    let shown = quote(first.text.trim());
+    if first.text.trim().contains(char::is_whitespace) {
         notes.push(
             format!("the first line, {shown}, was read as a query; remove it if it is a header")
                 .into(),
@@ -220,5 +232,5 @@ fn check_counting_header(text: &str, notes: &mut Vec<Note>) -> Result<()> {
         return Ok(());
     }
     let help = "remove it if it is a header, or write it with spaces if it is a query";
-    Err(first.line.error(format!("the first line, {shown}, may be a header or a query")).help(help))
+    Err(first.error(format!("the first line, {shown}, may be a header or a query")).help(help))
 }

@@ -124,6 +124,20 @@ impl Map {
         })
     }
 
+    /// A Moving AI map's water, if it has any.
+    fn water<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyArray1<bool>>>> {
+        let Some(water) = &self.loaded.map().across_shore else { return Ok(None) };
+        Ok(Some(arrays::each_cell(water, |cell| [water.is_free(cell)])?.into_pyarray(py)))
+    }
+
+    /// This map, with water at the free cells of `water`.
+    fn with_water(&self, py: Python, water: &Self) -> Result<Self> {
+        self.changed(py, self.loaded.body(), |map| {
+            map.across_shore = Some(water.grid().clone());
+            Ok(())
+        })
+    }
+
     /// This map as a volume, if it could be one and `steps` need that.
     fn as_volume(&self, py: Python, steps: Keywords) -> Result<Option<Self>> {
         if !self.loaded.map().could_be_volume() || !options::steps(&steps)?.need_a_volume() {

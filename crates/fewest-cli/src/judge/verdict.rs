@@ -51,7 +51,9 @@ impl Verdict {
                 '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}' => {
                     write!(out, "{}", character.escape_unicode())?;
                 }
-                '<' | '>' | '&' | '"' | '\r' | '\u{7f}'.. => write!(out, "&#{};", u32::from(character))?,
+                '<' | '>' | '&' | '"' | '\r' | '\u{7f}'.. => {
+                    write!(out, "&#{};", u32::from(character))?
+                }
                 _ => write!(out, "{character}")?,
             }
         }

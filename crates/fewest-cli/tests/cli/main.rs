@@ -1,6 +1,8 @@
 //! The command, run as a user runs it. `FEWEST_BINARY` names another build to test.
 
+mod bodies;
 mod drives;
+mod examples;
 mod fields;
 mod judge;
 mod lattices;
@@ -12,6 +14,7 @@ mod shared;
 mod support;
 mod tables;
 mod terrain;
+mod water;
 
 #[cfg(unix)]
 mod disk;

@@ -125,6 +125,48 @@ fn ordinary_files_are_read_and_advice_can_be_followed() {
 }
 
 #[test]
+fn a_line_that_counts_from_0_is_a_query_where_it_can_be_one() {
+    let scratch = Scratch::new();
+    scratch.write("box.3dmap", "voxel 6 6 6\n");
+    scratch.write("f", "0 1 2 3 4 5\n0 0 0 0 0 1\n");
+    assert_eq!(scratch.out("route box.3dmap --queries f"), "9\n1\n");
+    scratch.write("f", "0,1,2,3,4,5\n0,0,0,0,0,1\n");
+    scratch.refuses("route box.3dmap --queries f", &["f:1", "a header or a query"]);
+    check(&[
+        ("0,1,2,3,4,5|0,0,E,0,3,E", "drive square.txt --queries f", 0, "1|", "skipped"),
+        ("0,0,E,0,3,E|0,1,2,3,4,5", "drive square.txt --queries f", 2, "", "not a heading"),
+    ]);
+}
+
+#[test]
+fn a_format_that_is_not_read_is_refused_by_name() {
+    let scratch = Scratch::awkward();
+    let at = |offset, signature: &str| [&vec![0; offset], signature.as_bytes(), &[0; 9]].concat();
+    let long_header = "c A network of roads\n".repeat(300);
+    for (file, bytes, name) in [
+        ("scan.nii", at(344, "n+1"), "NIfTI"),
+        ("scan.dcm", at(128, "DICM"), "DICOM"),
+        ("scan.nrrd", "NRRD0004\ntype: short\n".into(), "NRRD"),
+        ("N45E015.HGT", [1, 44].repeat(100), ".hgt"),
+        ("roads.gpkg", ["SQLite format 3".into(), at(53, "GPKG")].concat(), "GeoPackage"),
+        ("roads.shp", at(2, "\x27\x0a"), "shapefile"),
+        ("roads.json", r#"{"type": "Point", "coordinates": [1, 2]}"#.into(), "GeoJSON"),
+        ("level.ldtk", "{\n\"__header__\": {\"app\": \"LDtk\"},\n\"levels\": []\n}".into(), "LDtk"),
+        ("roads.gr", "c Two roads\nc\np sp 3 2\na 1 2 5\na 2 3 7\n".into(), "DIMACS"),
+        ("long.gr", format!("{long_header}p sp 3 2\na 1 2 5\na 2 3 7\n").into(), "DIMACS"),
+        ("bare.col", "p edge 2 1\ne 1 2\n".into(), "DIMACS"),
+        ("roads.dot", "digraph {\n1 -> 2\n}\n".into(), "Graphviz"),
+        ("roads.net", "*Vertices 2\n*Edges\n1 2\n".into(), "Pajek"),
+    ] {
+        scratch.write(file, bytes);
+        scratch.refuses(&format!("field {file} --from 0,0"), &["the file is", name]);
+        scratch.refuses(&format!("solve edge.few --set edges=@{file}"), &["the file is", name]);
+    }
+    scratch.write("f", "GRIB\nS..G\n");
+    assert_eq!(scratch.json("route f --from 1,0 --to 1,3")["cost"], 3);
+}
+
+#[test]
 fn rules_without_a_start_have_no_solution() {
     let rules = "state n: 0..9|start { require n > 0 }|goal true";
     check(&[

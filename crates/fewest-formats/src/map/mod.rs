@@ -128,6 +128,9 @@ pub struct Map {
     pub grid: Grid,
     /// The cells before a radius or a body's size thickened the walls.
     pub before_body: Option<Grid>,
+    /// The cells that are no walls, but that no step leads to: a Moving AI map's water, or on the
+    /// map of that water, its land.
+    pub across_shore: Option<Grid>,
     /// What the file turned out to be.
     pub format: Format,
     /// The cells marked `S`.
@@ -165,6 +168,7 @@ impl Map {
         Self {
             grid,
             before_body: None,
+            across_shore: None,
             format,
             starts: Vec::new(),
             goals: Vec::new(),
@@ -186,6 +190,18 @@ impl Map {
     /// The cells with no more walls than their file gave them.
     pub fn as_read(&self) -> &Grid {
         self.before_body.as_ref().unwrap_or(&self.grid)
+    }
+
+    /// Whether `cell` is one of [`across_shore`](Self::across_shore).
+    pub(crate) fn is_across_shore(&self, cell: Cell) -> bool {
+        self.across_shore.as_ref().is_some_and(|cells| cells.is_free(cell))
+    }
+
+    /// This map with its water free and its land blocked, if it has water.
+    pub(crate) fn of_water(&self) -> Option<Self> {
+        let grid = self.across_shore.clone()?;
+        let across_shore = Some(self.as_read().clone());
+        Some(Self { grid, across_shore, before_body: None, ..self.clone() })
     }
 
     /// What a cost is counted in, for a legend.

@@ -53,6 +53,10 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Map> {
             legend[usize::from(small)] = legend[usize::from(symbol)];
         }
     }
+    // Where the user says what `W` is, it is a wall or land like any other symbol.
+    let has_water =
+        legend[usize::from(b'W')] == 0 && options.wall.is_none() && options.free.is_none();
+    let mut water = fallible::with_capacity(if has_water { free.capacity() } else { 0 })?;
     for (row, line) in lines.enumerate() {
         let cells = line.text.trim();
         if row == rows {
@@ -60,6 +64,9 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Map> {
             return Err(line.error(cause).help("mend the height"));
         }
         free.extend(cells.bytes().map(|symbol| legend[usize::from(symbol)]));
+        if has_water {
+            water.extend(cells.bytes().map(|symbol| symbol.eq_ignore_ascii_case(&b'W')));
+        }
         if let Some(col) = memchr::memchr(UNKNOWN, &free[row * cols..]) {
             let symbol: String = cells[col..].chars().take(1).collect();
             let error = line.error(format!("{} in column {col} is not a terrain", quote(&symbol)));
@@ -78,5 +85,7 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Map> {
         let cause = format!("the map ends after {found} of the {rows} rows of its header");
         return Err(Error::new(cause).help(help));
     }
-    meanings.map((rows, cols), &free, Format::MovingAi)
+    let water = has_water.then(|| Grid::from_cells(rows, cols, &water, |is_water| is_water));
+    let land = meanings.map((rows, cols), &free, Format::MovingAi)?;
+    Ok(Map { across_shore: water.transpose()?, ..land })
 }

@@ -154,7 +154,7 @@ impl Map {
             }
             (Format::Image, _) => unless("dark pixels are walls", Setting::Wall.with("light")),
             (Format::MovingAi, _) => {
-                message!["`@`, `O`, `T` and `W` are walls, unless ", Setting::Wall, " names others"]
+                message!["`@`, `O` and `T` are walls, unless ", Setting::Wall, " names others"]
             }
             _ => unless("0 is a wall", Setting::Wall.with(1)),
         }

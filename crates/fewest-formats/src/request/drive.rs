@@ -9,6 +9,7 @@ use super::map::{Journey, LoadedMap};
 use super::places::{Places, Queries};
 use super::run::{Context, Report, Visit, in_pieces, on_map};
 use super::terrain::Terrain;
+use super::water::on_each_side;
 use crate::{Error, Result, Setting};
 
 /// A plan from any start to any goal.
@@ -28,13 +29,18 @@ impl LoadedMap {
         request: &DriveRequest,
         context: &impl Context,
     ) -> Result<Report<Journey<Trip>>> {
-        let (terrain, vehicle) = self.vehicle(&request.gait, context)?;
+        let (mut terrain, mut vehicle) = self.vehicle(&request.gait, context)?;
         let goals = terrain.ends(&request.to, Setting::To, context)?.all;
         let starts = terrain.ends(&request.from, Setting::From, context)?.all;
         request.gait.check_headings(starts.iter().chain(&goals))?;
-        let best = match terrain.map.geometry.snaps && (starts.is_empty() || goals.is_empty()) {
-            true => None,
-            false => on_map(context, &terrain.map.grid, || vehicle.nearest(&starts, &goals))??,
+        if let Some(water) = self.water_under(&starts)? {
+            (terrain, vehicle) = water.vehicle(&request.gait, context)?;
+        }
+        let best = match terrain.goals_to_search(&starts, &goals)? {
+            None => None,
+            Some(goals) => {
+                on_map(context, &terrain.map.grid, || vehicle.nearest(&starts, &goals))??
+            }
         };
         let cells = |stances: Vec<Stance>| stances.into_iter().map(|stance| stance.cell).collect();
         let journey = Journey { terrain, starts: cells(starts), goals: cells(goals), best };
@@ -60,8 +66,11 @@ impl LoadedMap {
         };
         terrain.snap_pairs(&mut pairs, context)?;
         gait.check_headings(pairs.iter().flatten().flat_map(|(from, to)| [from, to]))?;
-        in_pieces(&pairs, context, |pairs| vehicle.drives(pairs), visit)?;
-        Ok(Report::new((), vehicle.engine()))
+        let engine = vehicle.engine();
+        let mut sides = vec![(terrain, vehicle)];
+        sides.extend(self.water.as_ref().map(|water| water.vehicle(gait, context)).transpose()?);
+        in_pieces(&pairs, context, |pairs| on_each_side(&sides, pairs, Vehicle::drives), visit)?;
+        Ok(Report::new((), engine))
     }
 
     /// The cost from every pose to the nearest of `to`.
@@ -71,8 +80,11 @@ impl LoadedMap {
         gait: &Gait,
         context: &impl Context,
     ) -> Result<Report<Distances>> {
-        let (terrain, vehicle) = self.vehicle(gait, context)?;
+        let (terrain, mut vehicle) = self.vehicle(gait, context)?;
         let goals = terrain.ends(to, Setting::To, context)?.all;
+        if let Some(water) = self.water_under(&goals)? {
+            (_, vehicle) = water.vehicle(gait, context)?;
+        }
         gait.check_headings(&goals)?;
         let costs = on_map(context, &terrain.map.grid, || vehicle.cost_to_go(&goals))??;
         Ok(Report::new(costs, vehicle.engine()))

@@ -1,5 +1,7 @@
 //! How far is every cell?
 
+use std::sync::Arc;
+
 use fewest::grid::{Distance, Field, FieldBuilder, Source};
 
 use super::map::LoadedMap;
@@ -44,7 +46,8 @@ impl LoadedMap {
         context: &impl Context,
     ) -> Result<Report<(Field, Survey)>> {
         request.check()?;
-        let terrain = self.terrain(&request.steps, context)?;
+        let mut terrain = self.terrain(&request.steps, context)?;
+        let (question, naming) = request.question(self, &mut terrain, context)?;
         let map = &terrain.map;
         let within = request.within.map(|within| map.as_cost(within)).transpose();
         let within = within.map_err(|error| error.in_option(Setting::Within))?.map(Distance::from);
@@ -53,7 +56,6 @@ impl LoadedMap {
                 within.into_iter().fold(question.lattice(&terrain.lattice), FieldBuilder::within);
             on_map(context, &map.grid, || question.watch(context.watch()).compute())
         };
-        let (question, naming) = request.question(&terrain, context)?;
         let mut field = compute(question)??;
         let cells = |sources: &[Source]| sources.iter().map(|source| source.cell).collect();
         let mut goals = if request.is_backward(map) { cells(field.sources()) } else { Vec::new() };
@@ -118,10 +120,12 @@ impl FieldRequest {
             && (self.to.is_some() || marks_only_goals)
     }
 
-    /// The first field to compute, and what its sources are called.
+    /// The first field to compute, and what its sources are called. If those lie on the water of
+    /// `loaded`, that becomes the `terrain`.
     fn question(
         &self,
-        terrain: &Terrain,
+        loaded: &LoadedMap,
+        terrain: &mut Arc<Terrain>,
         context: &impl Context,
     ) -> Result<(FieldBuilder, Naming)> {
         let map = &terrain.map;
@@ -162,7 +166,11 @@ impl FieldRequest {
             (0..all.len() + dropped.len()).filter(|it| dropped.binary_search(it).is_err());
         let numbers = (!dropped.is_empty()).then(|| numbers.map(|it| it as f64).collect());
         let labels = if labels.len() == all.len() { Some(labels) } else { numbers };
-        let question = if is_backward { map.grid.field_to(all) } else { map.grid.field_from(all) };
+        if let Some(water) = loaded.water_under(&all)? {
+            *terrain = water.terrain(&self.steps, context)?;
+        }
+        let grid = &terrain.map.grid;
+        let question = if is_backward { grid.field_to(all) } else { grid.field_from(all) };
         Ok((question, Naming { labels, dropped }))
     }
 }

@@ -19,6 +19,8 @@ const TERRAINS: usize = 16;
 pub struct LoadedMap {
     map: Map,
     body: Body,
+    /// The map on which only the water is free, if there is any.
+    pub(super) water: Option<Box<Self>>,
     terrains: Mutex<Vec<(Steps, Arc<Terrain>)>>,
 }
 
@@ -36,11 +38,16 @@ pub struct Journey<T> {
 
 impl LoadedMap {
     /// Gives `map` the walls and prices that `body` meets.
-    pub fn new(mut map: Map, body: Body) -> Result<Self> {
+    pub fn new(map: Map, body: Body) -> Result<Self> {
+        let water = map.of_water().map(|water| Self::with_body(water, body)).transpose()?;
+        Ok(Self { water: water.map(Box::new), ..Self::with_body(map, body)? })
+    }
+
+    fn with_body(mut map: Map, body: Body) -> Result<Self> {
         map.grid = map.before_body.take().unwrap_or(map.grid);
         let notes = fit(&mut map, body)?;
         map.notes.extend(notes);
-        Ok(Self { map, body, terrains: Mutex::default() })
+        Ok(Self { map, body, water: None, terrains: Mutex::default() })
     }
 
     /// What moves on it unless a query says otherwise.

@@ -16,6 +16,7 @@ mod solve;
 mod steps;
 mod survey;
 mod terrain;
+mod water;
 
 pub use drawing::{Drawing, save};
 pub use drive::DriveRequest;

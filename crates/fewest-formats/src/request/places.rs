@@ -191,7 +191,7 @@ impl Terrain {
                 return Err(Error::new(cause)
                     .help("number the sources from 1, or mark that value as NODATA"));
             }
-            if grid.is_free(cell) || self.map.geometry.snaps {
+            if grid.is_free(cell) || self.map.is_across_shore(cell) || self.map.geometry.snaps {
                 fallible::push(&mut ends.all, cell.into())?;
                 fallible::push(&mut ends.labels, Some(label))?;
             } else {

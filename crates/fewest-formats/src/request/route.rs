@@ -6,9 +6,10 @@ use fewest::grid::{Cell, Distance, Moves, Route, Router};
 
 use super::map::{Journey, LoadedMap};
 use super::places::{Places, Queries};
-use super::run::{Context, Report, Visit, in_pieces, on_map};
+use super::run::{Answers, Context, Report, Visit, in_pieces, on_map};
 use super::steps::{MoveChoice, Steps};
 use super::terrain::Terrain;
+use super::water::on_each_side;
 use crate::queries::{Published, Routes};
 use crate::{Result, Setting};
 
@@ -29,6 +30,7 @@ pub struct RouteBatch {
     /// What a scenario says of each, if the batch is one.
     pub published: Option<Vec<Published>>,
     pairs: Vec<Option<(Cell, Cell)>>,
+    water: Option<Arc<Terrain>>,
 }
 
 impl LoadedMap {
@@ -38,13 +40,16 @@ impl LoadedMap {
         request: &RouteRequest,
         context: &impl Context,
     ) -> Result<Report<Journey<Route>>> {
-        let terrain = self.terrain(&request.steps, context)?;
+        let mut terrain = self.terrain(&request.steps, context)?;
         let starts = terrain.ends(&request.from, Setting::From, context)?.all;
         let goals = terrain.ends(&request.to, Setting::To, context)?.all;
+        if let Some(water) = self.water_under(&starts)? {
+            terrain = water.terrain(&request.steps, context)?;
+        }
         let router = terrain.router.clone().watch(context.watch());
-        let best = match terrain.map.geometry.snaps && (starts.is_empty() || goals.is_empty()) {
-            true => None,
-            false => on_map(context, &terrain.map.grid, || router.nearest(&starts, &goals))??,
+        let best = match terrain.goals_to_search(&starts, &goals)? {
+            None => None,
+            Some(goals) => on_map(context, &terrain.map.grid, || router.nearest(&starts, &goals))??,
         };
         Ok(Report::new(Journey { terrain, starts, goals, best }, router.engine()))
     }
@@ -65,12 +70,14 @@ impl LoadedMap {
                 context.read(path, |text, notes| terrain.map.route_queries(text, notes))?
             }
         };
+        let mut steps = steps.clone();
         if published.is_some() && steps.moves.is_none() {
-            let moves = Some(MoveChoice::Named(Moves::Octile.into()));
-            terrain = self.terrain(&Steps { moves, ..steps.clone() }, context)?;
+            steps.moves = Some(MoveChoice::Named(Moves::Octile.into()));
+            terrain = self.terrain(&steps, context)?;
         }
         terrain.snap_pairs(&mut pairs, context)?;
-        Ok(RouteBatch { terrain, published, pairs })
+        let water = self.water.as_ref().map(|water| water.terrain(&steps, context)).transpose()?;
+        Ok(RouteBatch { terrain, published, pairs, water })
     }
 }
 
@@ -91,10 +98,9 @@ impl RouteBatch {
         answer: impl Fn(&Router, &[(Cell, Cell)]) -> Answers<T> + Sync,
         visit: impl Visit<T>,
     ) -> Result<Report<()>> {
-        let router = self.terrain.router.clone().watch(context.watch());
-        in_pieces(&self.pairs, context, |pairs| answer(&router, pairs), visit)?;
-        Ok(Report::new((), router.engine()))
+        let side = |it: &Arc<Terrain>| (it.clone(), it.router.clone().watch(context.watch()));
+        let sides: Vec<_> = [&self.terrain].into_iter().chain(&self.water).map(side).collect();
+        in_pieces(&self.pairs, context, |pairs| on_each_side(&sides, pairs, &answer), visit)?;
+        Ok(Report::new((), sides[0].1.engine()))
     }
 }
-
-type Answers<T> = std::result::Result<Vec<Option<T>>, fewest::Error>;

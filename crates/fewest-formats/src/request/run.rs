@@ -21,11 +21,14 @@ pub trait Visit<T>: FnMut(Vec<Option<T>>) -> Result<()> + Send {}
 
 impl<T, F: FnMut(Vec<Option<T>>) -> Result<()> + Send> Visit<T> for F {}
 
+/// The library's answer to each query of a batch.
+pub(super) type Answers<T> = std::result::Result<Vec<Option<T>>, fewest::Error>;
+
 /// Answers the queries that are not `None`, some at a time, and gives `visit` a result for each.
 pub(super) fn in_pieces<Q: Copy + Sync, T>(
     queries: &[Option<Q>],
     context: &impl Context,
-    answer: impl Fn(&[Q]) -> std::result::Result<Vec<Option<T>>, fewest::Error> + Sync,
+    answer: impl Fn(&[Q]) -> Answers<T> + Sync,
     mut visit: impl Visit<T>,
 ) -> Result<()> {
     let piece = |queries: &[Option<Q>]| {

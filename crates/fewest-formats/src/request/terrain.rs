@@ -97,6 +97,9 @@ impl Terrain {
     /// The free cell that an end at `cell` comes to, with a note if that is another or none.
     pub(super) fn snapped(&self, cell: Cell, notes: &mut Vec<Note>) -> Result<Option<Cell>> {
         let Some((lattice, reach)) = &self.snap else { return Ok(Some(cell)) };
+        if self.map.is_across_shore(cell) {
+            return Ok(Some(cell));
+        }
         let moved = self.map.grid.snap(cell, lattice, *reach)?;
         let wall = || format!("cell {} is a wall, ", self.map.name(cell));
         match moved {
@@ -176,12 +179,15 @@ pub(super) fn fit(map: &mut Map, body: Body) -> Result<Vec<Note>> {
     let read = map.grid.clone();
     if let Some(radius) = body.radius {
         let (lattice, radius) = measure(map, radius, Setting::Radius)?;
-        if (f64::MIN_POSITIVE..1.0).contains(&radius)
-            && !matches!(body.radius, Some(Length::Metres(_)))
-        {
-            notes.push("a radius under 1 cell blocks nothing".into());
+        // Metres give a robot's size, and cells count from centre to centre as steps do.
+        if let Some(Length::Metres(_)) = body.radius {
+            map.grid = map.grid.for_disc(&lattice, radius)?;
+        } else {
+            if (f64::MIN_POSITIVE..1.0).contains(&radius) {
+                notes.push("a radius under 1 cell blocks nothing".into());
+            }
+            map.grid = map.grid.inflated_on(&lattice, radius)?;
         }
-        map.grid = map.grid.inflated_on(&lattice, radius)?;
     }
     match (body.inflate, body.falloff, body.weight) {
         (Some(reach), ..) => inflate(map, &read, reach, body)?,

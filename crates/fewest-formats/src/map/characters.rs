@@ -45,6 +45,9 @@ pub(super) fn read(rows: Rows, options: &Options) -> Result<Map> {
     }
     if options.wall.is_none() && options.free.is_none() {
         refuse_drawn_walls(&rows.lines, &legend)?;
+        if options.is_plain() && !codes.contains(&0) {
+            refuse_unknown_frame(&rows.lines)?;
+        }
     }
     let mut map = legend.map((height, width), &codes, Format::Chars)?;
     map.notes.splice(0..0, rows.notes);
@@ -91,6 +94,28 @@ fn refuse_drawn_walls(lines: &[Line], legend: &Legend) -> Result<()> {
     Err(first
         .error("the walls are drawn as lines, as in a micromouse maze, and are not read as a map")
         .help(message![by_cells, Setting::Wall]))
+}
+
+/// Refuses a map with no wall whose floor is framed by another symbol, as Pac-Man's is by `%`.
+fn refuse_unknown_frame(lines: &[Line]) -> Result<()> {
+    let [top, inside @ .., bottom] = lines else { return Ok(()) };
+    let ends = |line: &Line| [line.text.chars().next(), line.text.trim_end().chars().next_back()];
+    let [Some(corner), _] = ends(top) else { return Ok(()) };
+    let is_framed = [top, bottom].map(ends) == [[Some(corner); 2]; 2]
+        && !". SGE".contains(corner)
+        && !corner.is_ascii_digit()
+        && inside.iter().any(|line| line.text.trim().contains(['.', ' ']));
+    if !is_framed {
+        return Ok(());
+    }
+    let cause = format!("the map has no walls, and is framed by {}", quote(&corner.to_string()));
+    let as_wall = Setting::Wall.with(corner);
+    Err(top.error(cause).help(message![
+        "say ",
+        as_wall,
+        " if that is a wall, or give it a ",
+        Setting::Price
+    ]))
 }
 
 /// What each symbol means, and which have been met.

@@ -100,7 +100,7 @@ fn a_value_is_the_one_in_the_file() {
         ("", "field indexed.png --costs --from 0,0", 0, "0", "indices were not used"),
         (&format!("{esri} -9|1 0 3"), "field f --from 0,0", 0, "0 -1 -1|", "cells of 0 are walls"),
         ("ncols 2|nrows 1|cellsize 30|1 1", "field f --from 0,0", 0, "0 1|", "cell size"),
-        ("", &format!("{depot} --radius 0.3 --from 19,15 --to 19,16"), 0, "cost 1", "0.3m"),
+        ("", &format!("{depot} --radius 0.3 --from 19,15 --to 19,16"), 2, "", "0.3m"),
         ("", &format!("{depot} --from 19.0,15.0 --to 19,16"), 0, "cost 1", "19.0m,15.0m"),
     ]);
 }

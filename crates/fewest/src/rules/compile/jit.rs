@@ -31,6 +31,8 @@ struct Frame {
     origins: *mut u64,
     costs: *mut u64,
     tail: u64,
+    /// How many successors the three arrays have room for.
+    capacity: u64,
     cuts: *const AtomicBool,
 }
 
@@ -58,6 +60,9 @@ impl Native {
         let mut flags = settings::builder();
         flags.set("opt_level", "speed").ok()?;
         flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }).ok()?;
+        // A frame may be larger than the guard page, so each of its pages is touched in turn.
+        flags.set("enable_probestack", "true").ok()?;
+        flags.set("probestack_strategy", "inline").ok()?;
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
         if isa.pointer_type() != I64 {
             return None;
@@ -123,14 +128,14 @@ impl Native {
             origins: out.origins.as_mut_ptr(),
             costs: out.costs.as_mut_ptr(),
             tail: len as u64,
+            capacity: (len + room) as u64,
             cuts: cuts.as_ptr(),
         };
         // SAFETY: the code reads the states before `end` and its own tables, at clamped indices.
         // It sets one of `cuts` by a plain store of a byte, as a relaxed store does, and fills the
-        // three arrays up to `tail`, which rises by at most `most_emitted` a state.
+        // three arrays up to `tail`, which it compares with `capacity` before each store.
         let stopped_at = unsafe {
             let stopped_at = (self.function)(&raw mut frame);
-            debug_assert!(frame.tail as usize <= len + room, "`most_emitted` is too low");
             out.states.set_len(frame.tail as usize * emitted_words);
             out.origins.set_len(frame.tail as usize);
             out.costs.set_len(frame.tail as usize);
@@ -211,6 +216,12 @@ impl Translator<'_, '_> {
 
     fn field(&mut self, offset: usize) -> Value {
         self.builder.ins().load(I64, MemFlagsData::trusted(), self.frame, offset as i32)
+    }
+
+    /// A field that does not change during a call, so that its load can be shared and moved.
+    fn fixed_field(&mut self, offset: usize) -> Value {
+        let flags = MemFlagsData::trusted().with_readonly().with_can_move();
+        self.builder.ins().load(I64, flags, self.frame, offset as i32)
     }
 
     fn value(&mut self, operand: Operand) -> Value {
@@ -296,6 +307,10 @@ impl Translator<'_, '_> {
 
     fn emit(&mut self, words: &[Operand], number: Operand, cost: Operand) {
         let tail = self.builder.use_var(self.tail);
+        let capacity = self.fixed_field(offset_of!(Frame, capacity));
+        let has_room = self.builder.ins().icmp(IntCC::UnsignedLessThan, tail, capacity);
+        let bail = self.block(BAIL);
+        self.unless(has_room, bail);
         let half = self.constant(32);
         let one = self.constant(1);
         let number = self.value(number);
@@ -308,12 +323,7 @@ impl Translator<'_, '_> {
             (offset_of!(Frame, origins), &[origin]),
             (offset_of!(Frame, costs), &[cost]),
         ] {
-            let array = self.builder.ins().load(
-                I64,
-                MemFlagsData::trusted().with_readonly().with_can_move(),
-                self.frame,
-                array as i32,
-            );
+            let array = self.fixed_field(array);
             let entry = self.entry(array, tail, values.len());
             for (offset, &value) in (0..).step_by(8).zip(values) {
                 self.builder.ins().store(MemFlagsData::trusted(), value, entry, offset);
@@ -388,5 +398,41 @@ impl Translator<'_, '_> {
             Instruction::MultiplyOverflows => ins.smul_overflow(a, b).1,
         };
         self.builder.ins().uextend(I64, truth)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SHAPE: Shape = Shape { words: 1, emitted_words: 1, variables: 0 };
+
+    fn emit(word: Operand) -> Op {
+        Op::Emit { words: vec![word], number: Operand::Constant(0), cost: Operand::Constant(1) }
+    }
+
+    #[test]
+    fn a_state_whose_successors_have_no_room_is_given_back() {
+        let ops = vec![emit(Operand::Constant(7)), emit(Operand::Constant(8))];
+        let code = Code { ops, labels: 1, most_emitted: 1, ..Code::default() };
+        let mut out = Expansion::default();
+        let stopped_at = Native::compile(&code, SHAPE).unwrap().run(&[0; 5], 0, &mut out, &[]);
+        assert_eq!((stopped_at, out.states), (2, vec![7, 8, 7, 8]));
+    }
+
+    #[test]
+    fn a_frame_of_many_pages_runs() {
+        const WORDS: u32 = 4096;
+        // Every word is loaded before the first is stored, so nearly all are kept on the stack.
+        let loads = (0..WORDS).map(|word| Op::Define(word, Pure::Word(word as usize)));
+        let stores = (0..WORDS).map(|word| emit(Operand::Register(word)));
+        let words = WORDS as usize;
+        let ops = loads.chain(stores).collect();
+        let code = Code { ops, registers: words, labels: 1, most_emitted: words, tables: vec![] };
+        let native = Native::compile(&code, Shape { words, ..SHAPE }).unwrap();
+        let state: Vec<u64> = (0..WORDS.into()).collect();
+        let mut out = Expansion::default();
+        assert_eq!(native.run(&state, 0, &mut out, &[]), 1);
+        assert_eq!(out.states, state);
     }
 }

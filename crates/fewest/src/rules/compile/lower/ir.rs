@@ -191,8 +191,8 @@ pub(crate) struct Code {
     pub(crate) registers: usize,
     pub(crate) labels: usize,
     pub(crate) tables: Vec<std::sync::Arc<Entries>>,
-    /// The most times that `Emit` runs for one state. Machine code writes that many successors
-    /// without a check, so the safety of memory rests on it: each of a schema's numbered moves emits at most once.
+    /// The most times that `Emit` runs for one state. Machine code is given room for that many
+    /// successors, and bails if it needs more.
     pub(crate) most_emitted: usize,
 }
 

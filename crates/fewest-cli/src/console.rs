@@ -59,6 +59,7 @@ impl Stream {
     ) -> fewest_formats::Result<()> {
         if !std::mem::replace(&mut self.has_begun, true) {
             interrupt::owe(None);
+            interrupt::begin_results();
         }
         match write(&mut self.out) {
             Err(error) if !(self.outlasts_reader && error.kind() == io::ErrorKind::BrokenPipe) => {

@@ -7,6 +7,7 @@ use fewest_formats::output::Output;
 use fewest_formats::request::{Drawing, save};
 
 use crate::failure::{Result, usage};
+use crate::interrupt;
 
 /// Paths that an output must not overwrite.
 #[derive(Default)]
@@ -39,6 +40,7 @@ impl Files {
 
     /// Writes each drawing to its output, or writes none.
     pub fn save<D: Drawing>(&self, all: &[(&D, &Output)]) -> Result<()> {
+        interrupt::begin_results();
         Ok(save(all, &self.0)?)
     }
 
@@ -53,6 +55,7 @@ pub fn write_all(
     outputs: &[Output],
     write: impl Fn(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
+    interrupt::begin_results();
     let mut staged = Vec::new();
     for output in outputs {
         staged.push(output.stage(|out| write(out))?);

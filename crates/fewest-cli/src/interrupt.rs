@@ -2,9 +2,9 @@
 //! other time, or the second time, it ends the process without leaving a half-written file or a
 //! running program. SIGTERM and SIGHUP do the same.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use fewest::{StopReason, Watch};
 use fewest_formats::json;
@@ -13,9 +13,17 @@ use serde_json::{Value, json};
 use crate::failure::Status;
 use crate::stderr::tell;
 
+/// How long work gets to notice Ctrl-C or its deadline.
+const GRACE: Duration = Duration::from_millis(600);
+
+type Report = Box<dyn FnOnce(StopReason) + Send>;
+
 static SEARCH: Mutex<Option<Watch>> = Mutex::new(None);
 /// The further keys of a stopped command's JSON object, while one is still owed.
 static OWED: Mutex<Option<Value>> = Mutex::new(None);
+static OWN_REPORT: Mutex<Option<Report>> = Mutex::new(None);
+static HAS_RESULTS: AtomicBool = AtomicBool::new(false);
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
 pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
@@ -28,8 +36,12 @@ pub fn listen() {
         let is_under_nohup = ignore(libc::SIGHUP);
         // Without a handler Ctrl-C still ends the process.
         let _ = ctrlc::set_handler(|| match direct_to(None) {
-            Some(watch) => watch.interrupt(),
-            None => exit(StopReason::Interrupted),
+            Some(watch) => {
+                let now = Instant::now();
+                watch.interrupt();
+                exit_unless_noticed(StopReason::Interrupted, now, &watch);
+            }
+            None => exit(StopReason::Interrupted, None),
         });
         #[cfg(unix)]
         if is_under_nohup {
@@ -58,9 +70,20 @@ pub fn owe(keys: Option<Value>) {
     *lock(&OWED) = keys;
 }
 
+/// Replaces what [`report`] does.
+pub fn report_with(report: impl FnOnce(StopReason) + Send + 'static) {
+    *lock(&OWN_REPORT) = Some(Box::new(report));
+}
+
 /// Says that the command stopped before it had a result.
 pub fn report(reason: StopReason) {
-    if let Some(keys) = lock(&OWED).take() {
+    begin_results();
+    let own_report = lock(&OWN_REPORT).take();
+    if let Some(report) = own_report {
+        return report(reason);
+    }
+    let owed = lock(&OWED).take();
+    if let Some(keys) = owed {
         let _ = json::Object::write_line(&mut std::io::stdout(), |object| {
             object.extend(&json!({"status": "stopped", "reason": reason.name()}))?;
             object.extend(&keys)
@@ -69,25 +92,61 @@ pub fn report(reason: StopReason) {
     tell("stopped", reason);
 }
 
-/// Ends the process if `work`, which may be waiting for a pipe, is not done by `deadline`.
-pub fn by_deadline<T>(deadline: Option<Instant>, work: impl FnOnce() -> T) -> T {
-    let Some(deadline) = deadline else { return work() };
-    let (_finished, wait) = mpsc::channel::<()>();
-    let _ = std::thread::Builder::new().spawn(move || {
-        let left = deadline.saturating_duration_since(Instant::now());
-        if wait.recv_timeout(left + GRACE) == Err(RecvTimeoutError::Timeout) {
-            exit(StopReason::Time);
-        }
-    });
-    work()
+/// From now on, work that is late in stopping is waited for, since ending it would lose results.
+pub fn begin_results() {
+    HAS_RESULTS.store(true, Relaxed);
 }
 
-/// Work that watches the clock itself gets this long to say what it has.
-const GRACE: std::time::Duration = std::time::Duration::from_millis(100);
+/// Ends the process if the work under `watch` does not notice `deadline`, as when it waits for a pipe.
+pub fn set_deadline(deadline: Option<Instant>, watch: &Watch) {
+    let Some(deadline) = deadline else { return };
+    let watch = watch.clone();
+    let _ = std::thread::Builder::new().spawn(move || {
+        std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
+        exit_unless_noticed(StopReason::Time, deadline, &watch);
+    });
+}
 
-fn exit(reason: StopReason) {
-    crate::judge::program::kill_running();
-    fewest_formats::output::abandon_all();
-    report(reason);
-    std::process::exit(Status::Stopped.code().into());
+/// Work that has noticed a stop is left to free its tables and to say what it has proved.
+fn exit_unless_noticed(reason: StopReason, since: Instant, watch: &Watch) {
+    std::thread::sleep(GRACE);
+    if !HAS_RESULTS.load(Relaxed) && watch.acknowledged() < Some(since) {
+        exit(reason, None);
+    }
+}
+
+/// Ends the process with status 3. The allocator calls it too, from any thread and at any point.
+pub fn exit(reason: StopReason, cause: Option<&str>) -> ! {
+    if IS_EXITING.swap(true, Relaxed) {
+        // The first caller is reporting, unless it ran out of memory or waits for this thread.
+        std::thread::sleep(GRACE);
+    } else {
+        #[cfg(unix)]
+        exit_in_a_second();
+        crate::judge::program::kill_running();
+        fewest_formats::output::abandon_all();
+        if let Some(cause) = cause.filter(|_| lock(&OWN_REPORT).is_none()) {
+            tell("error", cause);
+        }
+        report(reason);
+    }
+    exit_at_once()
+}
+
+/// An allocation may fail while its thread holds a lock that the report then waits for.
+#[cfg(unix)]
+fn exit_in_a_second() {
+    extern "C" fn on_alarm(_: libc::c_int) {
+        exit_at_once()
+    }
+    // SAFETY: the handler calls only `_exit`, which a signal handler may.
+    unsafe {
+        libc::signal(libc::SIGALRM, on_alarm as *const () as libc::sighandler_t);
+        libc::alarm(1);
+    }
+}
+
+fn exit_at_once() -> ! {
+    // SAFETY: it only ends the process. Unlike `exit`, it does not flush a half-written line.
+    unsafe { libc::_exit(Status::Stopped.code().into()) }
 }

@@ -2,6 +2,7 @@
 //!
 //! It is a library only so that the Python package can bring the same command.
 
+mod allocator;
 mod console;
 mod failure;
 mod files;
@@ -102,6 +103,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     let console = Console::new(common);
+    allocator::exit_when_full();
     let result = console.check_environment().and_then(|()| match command {
         Command::Field(arguments) => arguments.run(&console),
         Command::Route(arguments) => arguments.run(&console),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use fewest::rules::contest;
 use fewest_formats::output::Output;
 use fewest_formats::request::{Bounds, Context, on_threads};
+use fewest_formats::rules::value_file;
 use fewest_formats::{Input, Kind, json, printable};
 
 use super::tuned;
@@ -48,6 +49,7 @@ pub struct Arguments {
 impl Arguments {
     /// Returns the exit status.
     pub fn run(self, console: &Console) -> u8 {
+        self.fail_if_stopped(console.json);
         let mut files = Files::default();
         let mut verdict = self.verdict(&mut files, console);
         let written = files
@@ -60,6 +62,27 @@ impl Arguments {
             let _ = console.print(|out| json::write_line(out, &verdict.object()));
         }
         verdict.report()
+    }
+
+    /// Makes the verdict FAIL if the process is ended from outside the check, as for lack of memory.
+    fn fail_if_stopped(&self, as_json: bool) {
+        let value_file = |setting: &String| Some(value_file(setting.split_once('=')?.1)?.1.into());
+        let named = [&self.problem, &self.input, &self.output].into_iter().chain(&self.answer);
+        let inputs: Vec<PathBuf> =
+            named.cloned().chain(self.settings.set.iter().filter_map(value_file)).collect();
+        let (report, appes) = (self.report.clone(), self.appes);
+        crate::interrupt::report_with(move |reason| {
+            let verdict = Verdict::Fail(format!("the check was stopped: {reason}"));
+            verdict.report();
+            if as_json {
+                let _ = json::write_line(&mut std::io::stdout(), &verdict.object());
+            }
+            if let Some(Ok(output)) =
+                report.map(|path| Output::check(&path, Output::ANY_EXTENSION, &inputs))
+            {
+                let _ = write_all(&[output], |out| verdict.write_report(out, appes));
+            }
+        });
     }
 
     fn verdict(&self, files: &mut Files, console: &Console) -> Verdict {

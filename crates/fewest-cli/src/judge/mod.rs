@@ -19,7 +19,6 @@ use serde_json::{Value, json};
 use crate::console::Console;
 use crate::failure::{Result, Status};
 use crate::files::Files;
-use crate::interrupt;
 use crate::rules::built_in;
 use crate::rules::solve::write_trace;
 use crate::rules::source::{self, Settings};
@@ -64,8 +63,8 @@ impl Arguments {
             }
             Some(problem) => match tuned::Problem::named(problem, &self.settings) {
                 Some(tuned) => {
-                    let judge = || tuned.judge(console.open(&self.input)?, self.explain, console);
-                    interrupt::by_deadline(Bounds::default().within(self.time).deadline, judge)?
+                    source::enforce(self.bounds(), console);
+                    tuned.judge(console.open(&self.input)?, self.explain, console)?
                 }
                 None => self.judge(problem, console)?,
             },
@@ -73,16 +72,17 @@ impl Arguments {
         Ok(Status::Answered)
     }
 
+    fn bounds(&self) -> Bounds {
+        Bounds { memory: self.memory, ..Bounds::default() }.within(self.time)
+    }
+
     fn judge(&self, path: &Path, console: &Console) -> Result<()> {
-        let bounds = Bounds { memory: self.memory, ..Bounds::default() }.within(self.time);
-        let read = || -> Result<_> {
-            let mut files = Files::default();
-            let (problem, _) = self.settings.load(path, bounds, &mut files, console)?;
-            files.reads(&self.input)?;
-            let input = console.open(&self.input)?;
-            Ok((problem, printable(input.name()), input.into_text()?))
-        };
-        let (problem, name, text) = interrupt::by_deadline(bounds.deadline, read)?;
+        let bounds = self.bounds();
+        let mut files = Files::default();
+        let (problem, _) = self.settings.load(path, bounds, &mut files, console)?;
+        files.reads(&self.input)?;
+        let input = console.open(&self.input)?;
+        let (name, text) = (printable(input.name()), input.into_text()?);
         let problem = problem.limits(bounds.limits(console));
         let cases = on_threads(console, || problem.judge_cases(&name, &text, self.explain))??;
         console.print(|out| {

@@ -17,7 +17,6 @@ use fewest_formats::request::{Bounds, Given, LoadedRules};
 use crate::console::Console;
 use crate::failure::Result;
 use crate::files::Files;
-use crate::interrupt;
 
 #[derive(clap::Args)]
 pub struct RulesArguments {
@@ -50,16 +49,11 @@ impl RulesArguments {
     fn load(&self, files: &mut Files, console: &Console) -> Result<(LoadedRules, Bounds)> {
         let Self { max_cost, max_states, memory, .. } = *self;
         let bounds = Bounds { max_cost, max_states, memory, deadline: None }.within(self.time);
-        let loaded = interrupt::by_deadline(bounds.deadline, || self.read(bounds, files, console))?;
-        Ok((loaded, bounds))
-    }
-
-    fn read(&self, bounds: Bounds, files: &mut Files, console: &Console) -> Result<LoadedRules> {
         let (problem, name) = self.settings.load(&self.rules, bounds, files, console)?;
         if let Some(input) = &self.input {
             files.reads(input)?;
         }
-        Ok(LoadedRules::new(&problem, &name, self.input.as_deref(), console)?)
+        Ok((LoadedRules::new(&problem, &name, self.input.as_deref(), console)?, bounds))
     }
 
     fn start(&self) -> Option<Given> {

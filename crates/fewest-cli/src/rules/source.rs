@@ -14,6 +14,7 @@ use super::built_in;
 use crate::console::Console;
 use crate::failure::{Result, usage};
 use crate::files::Files;
+use crate::{allocator, interrupt};
 
 #[derive(clap::Args)]
 pub struct Settings {
@@ -62,6 +63,12 @@ fn is_program(path: &Path) -> bool {
         && STARTS.iter().any(|start| head.starts_with(start))
 }
 
+/// Holds the whole process to the time and memory of `bounds`.
+pub fn enforce(bounds: Bounds, console: &Console) {
+    allocator::limit(bounds.memory);
+    interrupt::set_deadline(bounds.deadline, console.watch());
+}
+
 impl Settings {
     /// The problem, and what messages call it.
     pub fn load(
@@ -71,6 +78,7 @@ impl Settings {
         files: &mut Files,
         console: &Console,
     ) -> Result<(Problem, String)> {
+        enforce(bounds, console);
         let (name, text) = text(path, files, console)?;
         let labels = Labels { header: self.header, index: self.index };
         let mut request = RulesRequest {

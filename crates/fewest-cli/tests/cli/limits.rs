@@ -1,45 +1,129 @@
 //! Limits hold in every phase, and a run that reaches one ends with status 3.
 
-use std::process::{Command, Stdio};
+use std::fs::{self, File};
+use std::process::{Command, Output, Stdio};
 
-use crate::support::{Ended, Scratch, program};
+use serde_json::json;
 
-const MIB: u64 = 1 << 20;
+use crate::support::{Ended, Scratch, program, wait_until};
+
+/// Runs `line` with `--memory`, and asserts that the process never took over 30 MiB more.
+#[track_caller]
+fn within_memory(scratch: &Scratch, line: &str, mebibytes: u64) -> Ended {
+    let mut command = scratch.command(&format!("{line} --memory {mebibytes}M"));
+    let file = |name| File::create(scratch.path(name)).unwrap();
+    let mut child = command.stdout(file("out")).stderr(file("err")).spawn().unwrap();
+    let mut peak = 0;
+    // The peak that `wait4` gives would include this process's memory from before the `exec`.
+    wait_until(|| {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        if let Some(line) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
+            peak = line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() >> 10;
+        }
+        child.try_wait().unwrap().is_some()
+    });
+    assert!(peak < mebibytes + 30, "{line}: {peak} MiB");
+    let status = child.wait().unwrap();
+    Output { status, stdout: scratch.read("out"), stderr: scratch.read("err") }.into()
+}
+
+/// Runs `line` with so much address space.
+fn within_address_space(scratch: &Scratch, line: &str, mebibytes: u64) -> Ended {
+    let script = format!("ulimit -v {}; exec \"$0\" {line} --threads 2", mebibytes << 10);
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script]).arg(program()).current_dir(scratch.path(""));
+    shell.output().unwrap().into()
+}
+
+/// With `edges.in`, an input of the largest size for problem 1753.
+fn with_edges() -> Scratch {
+    let scratch = Scratch::awkward();
+    let edge = |number: u32| format!("{} {} 1\n", number % 20_000 + 1, number % 19_997 + 1);
+    let edges: String = (0..300_000).map(edge).collect();
+    scratch.write("edges.in", format!("20000 300000\n1\n{edges}"));
+    scratch
+}
 
 #[test]
-fn memory_stays_within_the_limit() {
+fn searches_stay_within_the_memory_limit() {
     let scratch = Scratch::awkward();
     scratch.write("queries", "1 16\n".repeat(100_000));
     scratch.write("grid", format!("[{}0]", "0,".repeat(2_000_000)));
     scratch.write("grid.few", "param g\nstate n: 0..2\ngoal true");
-    let peak = |line: &str| {
-        let ended = scratch.run(&format!("{line} --stats"));
-        assert!(matches!(ended.status, Some(0 | 3)), "{line}: {}", ended.err);
-        let told = ended.err.lines().find_map(|line| line.strip_prefix("memory: "));
-        match told {
-            Some(told) => told.trim_end_matches(" MiB").parse::<f64>().unwrap() as u64 * MIB,
-            None => ended.json()["stats"]["memory"].as_u64().unwrap(),
-        }
-    };
-    let own = peak("explore examples/pancake.few --set n=7 --engine compiled");
     for line in [
         "solve many-ways.few --set n=30000 --count",
         "solve examples/dslr.few --queries queries",
         "explore line.few --set n=1000000 --json",
         "explore parts.few --time 3",
+        "solve examples/hanoi.few --set discs=17 --time 5",
     ] {
-        assert!(peak(&format!("{line} --memory 16M")) < own + 24 * MIB, "{line}");
+        let ended = within_memory(&scratch, line, 16);
+        assert!(matches!(ended.status, Some(0 | 3)), "{line}: {}", ended.err);
     }
-    scratch.run("solve grid.few --set g=@grid --memory 16M").with_status(3);
+    within_memory(&scratch, "solve grid.few --set g=@grid", 16).with_status(3);
+    assert_eq!(within_memory(&scratch, "solve slide.few", 100).with_status(1).out, "no solution\n");
+}
+
+#[test]
+fn inputs_and_outputs_stay_within_the_memory_limit() {
+    let scratch = with_edges();
+    scratch.write("long.in", format!("100\n{}", "20000\n".repeat(100)));
+    scratch.write("knights.in", format!("100000\n{}", "8\n0 0\n1 2\n".repeat(100_000)));
+    for (line, mebibytes) in
+        [("long-output.few long.in", 16), ("7562 knights.in", 20), ("1753 edges.in", 4)]
+    {
+        let stopped = within_memory(&scratch, &format!("judge {line} --json"), mebibytes);
+        assert_eq!(stopped.with_status(3).json(), json!({"status": "stopped", "reason": "memory"}));
+    }
+    let knights = within_memory(&scratch, "judge 7562 knights.in", 70).with_status(0);
+    assert!(knights.out == "1\n".repeat(100_000));
 }
 
 #[test]
 fn an_address_space_that_is_too_small_is_a_limit() {
+    let scratch = with_edges();
+    scratch.write("map", format!("{}\n", ".".repeat(3000)).repeat(3000));
+    scratch.write("queries", "0 0 1 1\n".repeat(2_000_000));
+    within_address_space(&scratch, "explore deep.few --set n=1000000", 400).with_status(3);
+    for line in [
+        "generate huge-input.few --size max",
+        "judge 1753 edges.in",
+        "route map --queries queries",
+        "field map --from 0,0 --flee 1.2 --nearest nearest.npy",
+    ] {
+        for mebibytes in [70, 100] {
+            within_address_space(&scratch, line, mebibytes).with_status(3).telling(&["memory"]);
+        }
+    }
+}
+
+#[test]
+fn a_checker_without_memory_blames_nobody() {
+    let scratch = with_edges();
+    scratch.write("mine.out", "0\n");
+    let line = "check 1753 edges.in mine.out mine.out report.xml -appes --json";
+    let ended = within_address_space(&scratch, line, 70).with_status(3);
+    assert!(ended.err.starts_with("FAIL ") && ended.json()["verdict"] == "FAIL", "{ended:?}");
+    assert!(String::from_utf8(scratch.read("report.xml")).unwrap().contains("\"fail\""));
+}
+
+#[test]
+fn a_search_notices_the_time_while_it_chooses_tables() {
     let scratch = Scratch::awkward();
-    let script = "ulimit -v 400000; exec \"$0\" explore deep.few --set n=1000000 --threads 1";
-    let mut shell = Command::new("sh");
-    shell.args(["-c", script]).arg(program()).current_dir(scratch.path(""));
-    Ended::from(shell.output().unwrap()).with_status(3);
+    let line = "solve examples/sliding-tiles.few --set height=7 --set width=7 --estimate derived";
+    let line = format!("{line} --set tiles=@tiles-7x7.txt --time 3");
+    // Only a search that stops by itself has a bound to give.
+    scratch.run(&line).with_status(3).telling(&["allow more `--time`"]);
+}
+
+#[test]
+fn time_ends_work_that_does_not_look_at_the_clock() {
+    let scratch = Scratch::new();
+    let line = "solve examples/dslr.few --queries - --time 100ms --json";
+    let mut waiting = scratch.command(line).stdin(Stdio::piped()).spawn().unwrap();
+    let _open_pipe = waiting.stdin.take();
+    let stopped = Ended::from(waiting.wait_with_output().unwrap()).with_status(3).json();
+    assert_eq!(stopped["reason"], "time");
 }
 
 #[test]

@@ -91,3 +91,13 @@ fn version_1_files_still_open() {
     );
     assert!(scratch.read("checkpoint/fewest.states").starts_with(&before));
 }
+
+/// That file was written by an earlier release too.
+#[test]
+fn pattern_databases_of_version_1_are_replaced() {
+    let scratch = Scratch::new();
+    copy_folder(&root().join("crates/fewest-cli/tests/stored/patterns-v1"), &scratch.path(""));
+    let plan = scratch.out("solve discs.few --estimate derived --work-dir .");
+    assert_eq!(plan, scratch.out("solve discs.few"));
+    assert!(scratch.read("patterns-bcbf8b51").starts_with(b"FEWESTPD\x02"));
+}

@@ -194,7 +194,7 @@ impl Budget {
         if self.memory < u64::MAX {
             self.memory
         } else {
-            *self.free.get_or_init(|| crate::base::system::free_memory() / 5 * 4)
+            *self.free.get_or_init(|| crate::base::system::usable_memory() / 5 * 4)
         }
     }
 
@@ -211,9 +211,12 @@ impl Budget {
         if let Some(watch) = &self.watch {
             watch.advance(newly_done)?;
         }
-        match self.deadline {
-            Some(deadline) if Instant::now() >= deadline => Err(StopReason::Time),
-            _ => Ok(()),
+        if self.deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            return Ok(());
         }
+        if let Some(watch) = &self.watch {
+            watch.acknowledge();
+        }
+        Err(StopReason::Time)
     }
 }

@@ -1,13 +1,44 @@
 //! Large arrays: refused politely when memory is short, and on huge pages where possible.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 
 use crate::StopReason;
 
+thread_local! {
+    static MAY_FAIL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread is making an allocation whose failure it handles. Rust does not tell an
+/// allocator that, and aborts if any other one fails.
+#[cfg(feature = "rules")]
+pub fn allocation_may_fail() -> bool {
+    MAY_FAIL.get()
+}
+
+/// Runs `allocate`, which must make only allocations whose failure it returns.
+pub(crate) fn fallibly<T, E>(allocate: impl FnOnce() -> Result<T, E>) -> Result<T, StopReason> {
+    MAY_FAIL.set(true);
+    let allocated = allocate();
+    MAY_FAIL.set(false);
+    allocated.map_err(|_| StopReason::Memory)
+}
+
+/// Makes room for `more` items. A vector that cannot double grows by an eighth.
+#[cfg(feature = "rules")]
+#[inline]
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), StopReason> {
+    if more <= items.capacity() - items.len() {
+        return Ok(());
+    }
+    let least = more.max(items.len() / 8);
+    fallibly(|| items.try_reserve(more).or_else(|_| items.try_reserve_exact(least)))
+}
+
 /// An empty vector with room for `len` items.
 pub(crate) fn reserved<T>(len: usize) -> Result<Vec<T>, StopReason> {
     let mut items = Vec::new();
-    items.try_reserve_exact(len).map_err(|_| StopReason::Memory)?;
+    fallibly(|| items.try_reserve_exact(len))?;
     ask_for_huge_pages(&mut items);
     Ok(items)
 }
@@ -21,7 +52,7 @@ pub(crate) fn filled<T: Copy>(len: usize, value: T) -> Result<Vec<T>, StopReason
 
 /// `len` zeros, of which only the pages that are touched take memory.
 pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, StopReason> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| StopReason::Memory)
+    fallibly(|| bytemuck::try_zeroed_vec(len))
 }
 
 /// As [`zeroed`], for an array that will be touched all over.

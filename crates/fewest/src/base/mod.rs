@@ -2,6 +2,8 @@
 
 pub(crate) mod cell;
 #[cfg(feature = "rules")]
+mod cgroup;
+#[cfg(feature = "rules")]
 pub(crate) mod diagnostic;
 pub(crate) mod error;
 pub(crate) mod limits;
@@ -13,5 +15,5 @@ pub(crate) mod spare;
 #[cfg(feature = "rules")]
 pub(crate) mod stored;
 #[cfg(feature = "rules")]
-mod system;
+pub(crate) mod system;
 pub(crate) mod watch;

@@ -7,6 +7,10 @@ use std::path::Path;
 use crate::{Error, StopReason};
 
 pub(crate) const VERSION: u64 = 1;
+/// The bytes of the checksum at the end of a file.
+pub(crate) const SUM_LEN: usize = 8;
+/// How many bytes of a large file are read or written between two looks at the clock.
+pub(crate) const CHUNK: usize = 1 << 20;
 
 /// A kind of file.
 #[derive(Clone, Copy)]
@@ -77,18 +81,28 @@ pub(crate) struct Reader<'a>(pub(crate) &'a [u8]);
 impl<'a> Reader<'a> {
     /// Checks the kind, the checksum and the version.
     pub(crate) fn new(bytes: &'a [u8], kind: Kind, path: &Path) -> Result<Self, Error> {
+        let (content, sum) = bytes.split_at(bytes.len().saturating_sub(SUM_LEN));
+        let is_whole = sum == u64::from(crc32fast::hash(content)).to_le_bytes();
+        Self::of_start(if is_whole { content } else { bytes }, is_whole, kind, path)
+    }
+
+    /// As [`new`](Self::new), for the first bytes of a file whose checksum the caller has tested.
+    pub(crate) fn of_start(
+        bytes: &'a [u8],
+        is_whole: bool,
+        kind: Kind,
+        path: &Path,
+    ) -> Result<Self, Error> {
         if !bytes.starts_with(&kind.magic[..bytes.len().min(8)]) {
             return Err(kind.refuse(
                 path,
                 format!("this is not a {} of fewest's, or its start is damaged", kind.name),
             ));
         }
-        let is_whole = |(content, sum): &(&[u8], &[u8; 8])| {
-            u64::from(crc32fast::hash(content)) == u64::from_le_bytes(**sum)
-        };
-        let (content, _) =
-            bytes.split_last_chunk().filter(is_whole).ok_or_else(|| kind.damaged(path))?;
-        let mut reader = Self(content);
+        if !is_whole {
+            return Err(kind.damaged(path));
+        }
+        let mut reader = Self(bytes);
         let _magic = reader.number();
         match reader.number() {
             Some(VERSION) => Ok(reader),

@@ -1,24 +1,32 @@
-//! How much memory the machine, the container and the process's own limits leave free.
+//! How much memory the machine, the control groups and the process's own limits leave free.
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use std::path::Path;
 
-/// In bytes; `u64::MAX` where the system does not say, and only a failed allocation tells.
-pub(crate) fn free_memory() -> u64 {
-    let Ok(mut system) = System::new() else { return u64::MAX };
-    system.refresh_memory();
-    let mut free = if system.total_memory() > 0 { system.available_memory() } else { u64::MAX };
-    let Ok(pid) = sysinfo::get_current_pid() else { return free };
-    let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
-    let Some(process) = system.process(pid) else { return free };
-    if let Some(container) = process.cgroup_limits() {
-        // Its own `free_memory` leaves out the page cache, which gives way.
-        free = free.min(container.total_memory.saturating_sub(container.rss));
-    }
-    #[cfg(target_os = "linux")]
-    if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::As).current {
-        // Vectors reserve up to twice the address space that they use.
-        free = free.min(limit.saturating_sub(process.virtual_memory()) / 2);
-    }
-    free
+use sysinfo::System;
+
+/// The bytes that the machine and the control groups have free; `u64::MAX` where they do not say.
+pub fn free_memory() -> u64 {
+    let on_machine = System::new().ok().and_then(|mut system| {
+        system.refresh_memory();
+        (system.total_memory() > 0).then(|| system.available_memory())
+    });
+    let in_groups = super::cgroup::free_memory(Path::new("/proc/self"));
+    on_machine.into_iter().chain(in_groups).min().unwrap_or(u64::MAX)
+}
+
+/// As [`free_memory`], and within the limit on address space.
+pub(crate) fn usable_memory() -> u64 {
+    // Vectors reserve up to twice the address space that they use.
+    free_memory().min(free_address_space().map_or(u64::MAX, |bytes| bytes / 2))
+}
+
+#[cfg(target_os = "linux")]
+fn free_address_space() -> Option<u64> {
+    let limit = rustix::process::getrlimit(rustix::process::Resource::As).current?;
+    Some(limit.saturating_sub(memory_stats::memory_stats()?.virtual_mem as u64))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn free_address_space() -> Option<u64> {
+    None
 }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use super::limits::StopReason;
 
@@ -12,6 +13,8 @@ pub struct Watch(Arc<WatchState>);
 #[derive(Debug, Default)]
 struct WatchState {
     interrupted: AtomicBool,
+    /// When the work last saw that it was interrupted or out of time.
+    acknowledged: Mutex<Option<Instant>>,
     done: AtomicU64,
     stage: Mutex<String>,
 }
@@ -50,7 +53,22 @@ impl Watch {
 
     pub(crate) fn advance(&self, done: u64) -> Result<(), StopReason> {
         self.0.done.fetch_add(done, Relaxed);
-        if self.is_interrupted() { Err(StopReason::Interrupted) } else { Ok(()) }
+        if self.is_interrupted() {
+            self.acknowledge();
+            return Err(StopReason::Interrupted);
+        }
+        Ok(())
+    }
+
+    /// When the work last saw that it was interrupted or out of time, if it has.
+    #[doc(hidden)]
+    pub fn acknowledged(&self) -> Option<Instant> {
+        *self.0.acknowledged.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[cold]
+    pub(super) fn acknowledge(&self) {
+        *self.0.acknowledged.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
     }
 }
 

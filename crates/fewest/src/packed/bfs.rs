@@ -10,6 +10,7 @@ use super::expansion::Round;
 use super::registry::StateRegistry;
 use super::{Expansion, SuccessorGenerator};
 use crate::base::limits::Budget;
+use crate::base::memory::reserve;
 use crate::{Error, StopReason};
 
 /// The states that one end of a search has reached.
@@ -109,7 +110,7 @@ impl<'a> Bfs<'a> {
             self.states.insert_all(&out.states, |_, _, _| {});
             return Ok(());
         };
-        parents.try_reserve(out.len())?;
+        reserve(parents, out.len())?;
         self.states.insert_all(&out.states, |place, _, is_new| {
             if is_new {
                 parents.push((first + out.parent(place)) as u32);

@@ -6,7 +6,7 @@ use super::expansion::Round;
 use super::open_list::{OpenList, after};
 use super::registry::StateRegistry;
 use super::{Expansion, Key, Task};
-use crate::base::memory::filled;
+use crate::base::memory::{filled, reserve};
 use crate::{Error, StopReason};
 
 pub(super) struct Dijkstra<'a> {
@@ -38,7 +38,7 @@ impl<'a> Dijkstra<'a> {
                 // The caller lists the settled states too.
                 let other_bytes = self.queue.bytes() + 8 * self.states.len();
                 self.states.reserve(out.len(), other_bytes, budget)?;
-                self.queue.keys.try_reserve(out.len())?;
+                reserve(&mut self.queue.keys, out.len())?;
                 self.states.insert_all(&out.states, |place, number, _| {
                     self.queue.relax(number, after(key, out.costs[place]));
                 });

@@ -3,6 +3,7 @@
 use super::registry::StateRegistry;
 use super::{Expansion, SuccessorGenerator};
 use crate::base::limits::Budget;
+use crate::base::memory::reserve;
 use crate::{Error, StopReason};
 
 /// A graph in compressed sparse rows (CSR): state `n` leads to `targets[ends[n]..ends[n + 1]]`.
@@ -46,8 +47,8 @@ pub(super) fn enumerate(
         let other_bytes =
             (4 + allowance.bytes_an_edge) * edges + (4 + allowance.bytes_a_state) * states.len();
         states.reserve(out.len(), other_bytes, budget)?;
-        targets.try_reserve(out.len())?;
-        ends.try_reserve(batch.len())?;
+        reserve(&mut targets, out.len())?;
+        reserve(&mut ends, batch.len())?;
         ends.extend((1..=batch.len()).map(|next| (targets.len() + out.len_before(next)) as u32));
         states.insert_all(&out.states, |_, number, _| targets.push(number as u32));
     }

@@ -6,10 +6,12 @@
 use super::Expansion;
 use crate::StopReason;
 use crate::base::limits::Budget;
-use crate::base::memory::{filled, prefetch};
+use crate::base::memory::{prefetch, reserve, reserved};
 
 /// How many states ahead the table is prefetched.
 const AHEAD: usize = 12;
+/// How many slots are moved to a larger table between two looks at the clock.
+const SLOTS_A_POLL: usize = 1 << 20;
 
 pub(crate) struct StateRegistry {
     words: usize,
@@ -75,18 +77,35 @@ impl StateRegistry {
             return Err(StopReason::Memory);
         }
         budget.check_bytes(other_bytes + self.bytes() + 8 * (slots + more * self.words))?;
-        self.states.try_reserve(more * self.words)?;
+        reserve(&mut self.states, more * self.words)?;
         if slots > 0 {
-            let old = std::mem::replace(&mut self.table, filled(slots, 0)?);
-            self.shift = 64 - slots.ilog2();
-            for entry in old.into_iter().filter(|&entry| entry != 0) {
-                let mut place = (entry >> self.shift) as usize;
-                while self.table[place] != 0 {
+            self.rehash(slots, budget)?;
+        }
+        Ok(())
+    }
+
+    /// Moves the entries to a table of `slots`, which for a large one takes seconds.
+    fn rehash(&mut self, slots: usize, budget: &Budget) -> Result<(), StopReason> {
+        let mut table = reserved(slots)?;
+        while slots - table.len() > SLOTS_A_POLL {
+            budget.poll(0)?;
+            table.resize(table.len() + SLOTS_A_POLL, 0);
+        }
+        table.resize(slots, 0);
+        let shift = 64 - slots.ilog2();
+        for (number, entries) in self.table.chunks(SLOTS_A_POLL).enumerate() {
+            if number > 0 {
+                budget.poll(0)?;
+            }
+            for &entry in entries.iter().filter(|&&entry| entry != 0) {
+                let mut place = (entry >> shift) as usize;
+                while table[place] != 0 {
                     place = (place + 1) & (slots - 1);
                 }
-                self.table[place] = entry;
+                table[place] = entry;
             }
         }
+        (self.table, self.shift) = (table, shift);
         Ok(())
     }
 

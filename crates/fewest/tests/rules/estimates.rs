@@ -214,17 +214,23 @@ fn tables_are_kept_in_a_work_folder_and_checked() {
         fifteen().solve().from(State::new().with("board", board)).estimate(Estimate::Derived)
     };
     let tables = |solve: Solve| solve.run().unwrap().guide().unwrap().tables.clone();
+    let easy = from(shuffled(2, 8));
     let large = tables(from(shuffled(1, 300)).work_dir(folder.path()));
-    let small = tables(from(shuffled(2, 8)));
+    let small = tables(easy.clone());
+    let easy = easy.work_dir(folder.path());
     assert_ne!(large, small);
-    assert_eq!(tables(from(shuffled(2, 8)).work_dir(folder.path())), large);
+    assert_eq!(tables(easy.clone()), large);
+
+    assert_ne!(tables(easy.clone().limits(Limits::new().memory(1 << 20))), large);
+    assert_eq!(tables(easy.clone()), large, "a run with less memory leaves them");
 
     let file = std::fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
     let mut bytes = std::fs::read(&file).unwrap();
-    assert_eq!(bytes[..16], *b"FEWESTPD\x01\0\0\0\0\0\0\0");
-    *bytes.last_mut().unwrap() ^= 1;
-    std::fs::write(&file, bytes).unwrap();
-    assert_eq!(tables(from(shuffled(2, 8)).work_dir(folder.path())), small);
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    std::fs::write(&file, &bytes).unwrap();
+    assert_eq!(tables(easy), small);
+    assert!(std::fs::read(&file).unwrap().len() < bytes.len(), "damaged ones are replaced");
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod problems;
 mod puzzles;
 mod random;
 mod searches;
+mod stored;
 
 use fewest::Outcome;
 use fewest::rules::{Engine, Rules, Solve};

@@ -1,6 +1,7 @@
 //! What an exploration has found: the count at each distance, and the first states of the last.
 
 use crate::base::limits::Budget;
+use crate::base::memory::reserve;
 use crate::packed::Task;
 use crate::{Error, StopReason};
 
@@ -56,8 +57,8 @@ impl<'a> LayerCounts<'a> {
         if self.counts.len() % 4096 == 4095 {
             self.budget.hold(16 * 4096)?;
         }
-        self.distances.try_reserve(1)?;
-        self.counts.try_reserve(1)?;
+        reserve(&mut self.distances, 1)?;
+        reserve(&mut self.counts, 1)?;
         self.total += count;
         self.distances.push(distance);
         self.counts.push(count);

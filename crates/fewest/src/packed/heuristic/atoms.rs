@@ -12,11 +12,14 @@ use indexmap::IndexSet;
 
 use super::coordinate::{Coordinate, MAX_ENTRIES, MAX_STATES, NOWHERE, operators_in};
 use super::model::{Model, NO_VALUE, Values};
+use crate::base::limits::Budget;
 use crate::base::members::members;
 use crate::packed::registry::hash;
 
 /// The most states of the control.
 const MAX_CONTROL: usize = 1 << 10;
+/// How many states of an atom are expanded between two looks at the clock.
+const STATES_A_POLL: usize = 32;
 
 /// The facts of an atom: some fields, each with some values.
 pub(crate) type Facts = Vec<(usize, Values)>;
@@ -54,11 +57,12 @@ impl Atoms {
         goals: &[Vec<Values>],
         starts: &[Vec<Values>],
         mut work: usize,
+        budget: &Budget,
     ) -> Self {
         let components = components(&model, starts);
         let count = components.len();
         let found = components.into_iter().filter_map(|facts| {
-            let atom = Atom::new(&model, facts, goals, starts, work / 4);
+            let atom = Atom::new(&model, facts, goals, starts, work / 4, budget);
             let size = atom
                 .as_ref()
                 .map_or(work / 4, |atom| atom.coordinate.next.len() * atom.facts.len());
@@ -210,13 +214,14 @@ fn passes(facts: &Facts, state: &[u8], allowed: &[Values]) -> bool {
 }
 
 impl Atom {
-    /// `None` if it is too large, or takes more than `work` steps.
+    /// `None` if it is too large, takes more than `work` steps, or the work must stop.
     fn new(
         model: &Model,
         facts: Facts,
         goals: &[Vec<Values>],
         starts: &[Vec<Values>],
         work: usize,
+        budget: &Budget,
     ) -> Option<Self> {
         let operators = model.operators.len();
         let most = MAX_STATES.min(MAX_ENTRIES.min(work / facts.len()) / operators.max(1));
@@ -229,7 +234,7 @@ impl Atom {
         let mut after = Vec::new();
         let mut done = 0;
         while let Some(state) = found.get_index(done).cloned() {
-            if found.len() > most {
+            if found.len() > most || done % STATES_A_POLL == 0 && budget.poll(0).is_err() {
                 return None;
             }
             for operator in &model.operators {

@@ -1,6 +1,7 @@
 //! An abstraction that is small enough to number its states and to table its moves.
 
 use crate::base::members::members;
+use crate::base::memory::filled;
 use foldhash::HashMap;
 
 /// In a move table, the entry of an operator that does not apply.
@@ -96,7 +97,7 @@ impl Coordinate {
     }
 
     /// The abstraction that keeps what both do, on the states that the starts reach. They are in
-    /// order, so those that differ only in `other` are near. `None` if they are too many.
+    /// order, so those that differ only in `other` are near. `None` if they are too many for the limits here or for memory.
     pub(super) fn times(&self, other: &Self) -> Option<Self> {
         let operators = self.operators;
         let most = MAX_STATES.min(MAX_ENTRIES / operators.max(1));
@@ -111,7 +112,8 @@ impl Coordinate {
         };
         let roots = || self.roots.iter().zip(&other.roots).map(|(&one, &two)| pair(one, two));
         let mut numbers =
-            vec![NOWHERE; Some(self.len() * other.len()).filter(|&all| all <= MAX_PAIRS)?];
+            filled(Some(self.len() * other.len()).filter(|&all| all <= MAX_PAIRS)?, NOWHERE)
+                .ok()?;
         let mut pairs = Vec::new();
         let mut reach = |pairs: &mut Vec<usize>, to: usize| {
             if std::mem::replace(&mut numbers[to], 0) == NOWHERE {
@@ -132,7 +134,7 @@ impl Coordinate {
         let mut product = Self {
             atoms: [&self.atoms[..], &other.atoms].concat(),
             operators,
-            next: vec![NOWHERE; pairs.len() * operators],
+            next: filled(pairs.len() * operators, NOWHERE).ok()?,
             roots: roots().map(|root| numbers[root]).collect(),
             ..Self::default()
         };

@@ -42,6 +42,7 @@ impl Abstractions {
         mut goals: Vec<Vec<Values>>,
         starts: &[&[u64]],
         work: usize,
+        budget: &Budget,
     ) -> Self {
         let starts: Vec<_> = starts.iter().map(|start| original.values(start)).collect();
         let is_goal_exact = goals.len() <= 64;
@@ -53,9 +54,9 @@ impl Abstractions {
         let moved = model.with_constants_moved();
         let differs =
             model.operators.iter().zip(&moved.operators).any(|(a, b)| a.effects != b.effects);
-        let mut atoms = Atoms::new(moved, &goals, &starts, work);
+        let mut atoms = Atoms::new(moved, &goals, &starts, work, budget);
         if differs {
-            let other = Atoms::new(model, &goals, &starts, work);
+            let other = Atoms::new(model, &goals, &starts, work, budget);
             let merit = |it: &Atoms| (it.free().len() > 1, it.add_up, it.are_all);
             if merit(&other) > merit(&atoms) {
                 atoms = other;
@@ -87,7 +88,7 @@ impl Abstractions {
     }
 
     /// Whether the goal is proved to be out of the reach of `start`.
-    pub(crate) fn rule_out(&self, start: &[u64]) -> bool {
+    pub(crate) fn rule_out(&self, start: &[u64], budget: &Budget) -> bool {
         let Some(places) = self.locate(start) else { return false };
         let Some(control) = self.atoms.find(&self.atoms.control, &places) else { return false };
         let fitting =
@@ -100,7 +101,7 @@ impl Abstractions {
         if self.goals > MAX_ORBITS {
             return false;
         }
-        let orbit = |goal| Orbit::new(&self.atoms, goal);
+        let orbit = |goal| Orbit::new(&self.atoms, goal, budget);
         let orbits = self.orbits.get_or_init(|| (0..self.goals).map(orbit).collect());
         orbits.as_ref().is_some_and(|all| !all.iter().any(|orbit| orbit.has(control, &places)))
     }

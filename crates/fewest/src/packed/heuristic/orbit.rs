@@ -7,6 +7,7 @@
 use super::atoms::Atoms;
 use super::coordinate::{Coordinate, NOWHERE, operators_in};
 use super::schreier_sims::{Group, Permutation, inverse, then};
+use crate::base::limits::Budget;
 
 const MAX_POINTS: usize = 512;
 /// About half a second.
@@ -22,7 +23,7 @@ pub(super) struct Orbit {
 
 impl Orbit {
     /// For one case of the goal. `None` if nothing can be proved.
-    pub(super) fn new(all: &Atoms, goal: usize) -> Option<Self> {
+    pub(super) fn new(all: &Atoms, goal: usize, budget: &Budget) -> Option<Self> {
         let only_goal = |coordinate: &Coordinate| {
             let mut goals =
                 (0..coordinate.len()).filter(|&it| coordinate.goals[it] >> goal & 1 != 0);
@@ -40,7 +41,8 @@ impl Orbit {
         let merged = edges(
             control,
             &taking_part.iter().map(|it| &all.all[it.0].coordinate).collect::<Vec<_>>(),
-        );
+            budget,
+        )?;
         let mut edges: Vec<_> =
             merged.iter().map(|edge| (edge.from, Permutation::new(), edge.to)).collect();
         let mut points = 0;
@@ -82,7 +84,7 @@ impl Orbit {
                 false
             });
         }
-        Some(Self { group: Group::new(points, &base, loops, MAX_WORK)?, atoms, homeward })
+        Some(Self { group: Group::new(points, &base, loops, MAX_WORK, budget)?, atoms, homeward })
     }
 
     /// Whether the state with this control, and its atoms at `places`, may reach the goal.
@@ -103,10 +105,11 @@ struct Edge {
 }
 
 /// The operators, with those joined that never disagree: the same slide of each tile is one edge.
-fn edges(control: &Coordinate, atoms: &[&Coordinate]) -> Vec<Edge> {
+fn edges(control: &Coordinate, atoms: &[&Coordinate], budget: &Budget) -> Option<Vec<Edge>> {
     let mut edges: Vec<Edge> = Vec::new();
     for from in 0..control.len() {
         for operator in operators_in(control.applies(from).iter().copied()) {
+            budget.poll(0).ok()?;
             let to = usize::from(control.next(from)[operator]);
             let map =
                 |atom: &&Coordinate| (0..atom.len()).map(|it| atom.next(it)[operator]).collect();
@@ -129,7 +132,7 @@ fn edges(control: &Coordinate, atoms: &[&Coordinate]) -> Vec<Edge> {
             }
         }
     }
-    edges
+    Some(edges)
 }
 
 /// A map as a permutation: the states in which it does not apply go to those that are left.

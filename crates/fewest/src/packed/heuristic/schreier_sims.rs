@@ -1,5 +1,7 @@
 //! A permutation group's stabiliser chain, by the Schreier–Sims method as Knuth (1991) gives it.
 
+use crate::base::limits::Budget;
+
 /// Where each point goes.
 pub(super) type Permutation = Vec<u16>;
 
@@ -31,17 +33,18 @@ pub(super) struct Group {
 }
 
 impl Group {
-    /// The chain's first base points are `base`. `None` if it takes more than `work` steps.
+    /// The chain's first base points are `base`. `None` if it takes more than `work` steps, or must stop.
     pub(super) fn new(
         points: usize,
         base: &[u16],
         generators: Vec<Permutation>,
         work: usize,
+        budget: &Budget,
     ) -> Option<Self> {
         let mut group =
             Self { levels: Vec::new(), identity: (0..points as u16).collect(), work_left: work };
         base.iter().for_each(|&point| group.add_level(point));
-        generators.into_iter().try_for_each(|generator| group.add(0, generator))?;
+        generators.into_iter().try_for_each(|generator| group.add(0, generator, budget))?;
         Some(group)
     }
 
@@ -69,12 +72,13 @@ impl Group {
         sifted.is_some_and(|rest| rest == self.identity)
     }
 
-    fn add(&mut self, depth: usize, generator: Permutation) -> Option<()> {
+    fn add(&mut self, depth: usize, generator: Permutation, budget: &Budget) -> Option<()> {
         self.work_left =
             self.work_left.checked_sub(generator.len() * (self.levels.len() - depth + 8))?;
         if self.has(depth, &generator) {
             return Some(());
         }
+        budget.poll(0).ok()?;
         if depth == self.levels.len() {
             self.add_level((0..).zip(&generator).find(|(from, to)| from != *to)?.0);
         }
@@ -86,7 +90,7 @@ impl Group {
             match &mut level.homeward[usize::from(member[usize::from(level.base)])] {
                 Some(homeward) => {
                     let schreier_generator = then(&member, homeward);
-                    self.add(depth + 1, schreier_generator)?;
+                    self.add(depth + 1, schreier_generator, budget)?;
                 }
                 unknown => {
                     *unknown = Some(inverse(&member));
@@ -120,7 +124,7 @@ mod tests {
                 orbit.extend(generators.iter().map(|generator| then(&points, generator)));
                 done += 1;
             }
-            let group = Group::new(7, &base, generators, usize::MAX).unwrap();
+            let group = Group::new(7, &base, generators, usize::MAX, &Budget::unlimited()).unwrap();
             for points in (0..343).map(|it| vec![it / 49, it / 7 % 7, it % 7]) {
                 assert_eq!(group.takes_to_base(points.clone()), orbit.contains(&points), "{seed}");
             }

@@ -37,7 +37,10 @@ pub(crate) struct Selection {
     /// By their atoms; `None` for one that is too large.
     coordinates: HashMap<Vec<usize>, Option<Arc<Coordinate>>>,
     /// Their bytes, and the most that they may have.
-    coordinate_bytes: (usize, u64),
+    coordinate_bytes: usize,
+    pub(super) max_coordinate_bytes: u64,
+    /// Its clock and interrupt end the choosing, which can take seconds.
+    budget: Budget,
     /// The atoms of each table that has been built, and may have been dropped since.
     built: Vec<Vec<usize>>,
     /// For each two atoms, how much more their table gives than their own two do.
@@ -51,7 +54,7 @@ pub(crate) struct Selection {
 
 impl Selection {
     /// The first tables have about `first` entries each.
-    pub(crate) fn new(abstractions: Arc<Abstractions>, first: usize) -> Self {
+    pub(crate) fn new(abstractions: Arc<Abstractions>, first: usize, budget: &Budget) -> Self {
         let control = &abstractions.atoms.control;
         let trivial = Arc::new(Coordinate::trivial(control.operators, control.roots.len()));
         let coordinates = HashMap::from_iter([(Vec::new(), Some(trivial))]);
@@ -59,7 +62,9 @@ impl Selection {
             abstractions,
             tables: Vec::new(),
             coordinates,
-            coordinate_bytes: (0, u64::MAX),
+            coordinate_bytes: 0,
+            max_coordinate_bytes: u64::MAX,
+            budget: budget.clone(),
             built: Vec::new(),
             gains: None,
             limit: 0.0,
@@ -75,7 +80,7 @@ impl Selection {
     /// The memory that is in use.
     pub(crate) fn bytes(&self) -> usize {
         let tables = self.tables.iter().map(|table| table.distances.len());
-        tables.sum::<usize>() + self.coordinate_bytes.0
+        tables.sum::<usize>() + self.coordinate_bytes
     }
 
     /// The heuristic that the tables so far make.
@@ -93,7 +98,7 @@ impl Selection {
     /// About how many nanoseconds the next step takes; `None` if there is none that fits beside those in `memory`.
     pub(crate) fn next_effort(&mut self, memory: u64) -> Option<usize> {
         if self.next.is_none() {
-            self.coordinate_bytes.1 = memory / 2;
+            self.max_coordinate_bytes = memory / 2;
             let room = memory.saturating_sub(self.bytes() as u64) as f64 * 8.0 / 9.0;
             let next = if self.abstractions.atoms.add_up {
                 self.next_sum()
@@ -147,21 +152,21 @@ impl Selection {
         self.next = Some(Vec::new());
     }
 
-    /// The coordinate that keeps `atoms`; `None` if it is too large.
+    /// The coordinate that keeps `atoms`; `None` if it is too large, or the work must stop.
     pub(super) fn coordinate(&mut self, atoms: &[usize]) -> Option<Arc<Coordinate>> {
         if let Some(known) = self.coordinates.get(atoms) {
             return known.clone();
         }
+        self.budget.poll(0).ok()?;
         let all = &self.abstractions.clone().atoms;
         let (before, last) = match atoms.strip_suffix(&all.control.atoms[..]) {
             Some(before) if before.len() < atoms.len() => (before, &all.control),
             _ => (&atoms[..atoms.len() - 1], &all.all.get(*atoms.last()?)?.coordinate),
         };
         let product = self.coordinate(before).and_then(|before| before.times(last)).map(Arc::new);
-        let (bytes, most) = &mut self.coordinate_bytes;
-        let product =
-            product.filter(|it| atoms.len() == 1 || (*bytes + it.bytes()) as u64 <= *most);
-        *bytes += product.as_ref().map_or(0, |it| it.bytes());
+        let room = self.max_coordinate_bytes.saturating_sub(self.coordinate_bytes as u64);
+        let product = product.filter(|it| atoms.len() == 1 || it.bytes() as u64 <= room);
+        self.coordinate_bytes += product.as_ref().map_or(0, |it| it.bytes());
         self.coordinates.insert(atoms.to_vec(), product.clone());
         product
     }
@@ -199,6 +204,7 @@ impl Selection {
     fn next_sum(&mut self) -> Option<Vec<Pattern>> {
         let present = self.tables.iter().map(|table| table.atoms().count()).max();
         loop {
+            self.budget.poll(0).ok()?;
             self.limit = self.first.max(2.0 * self.limit);
             let groups = self.groups();
             let control = self.abstractions.atoms.control.atoms.len();
@@ -273,12 +279,9 @@ impl Selection {
         let mut gains = vec![vec![0; atoms.all.len()]; atoms.all.len()];
         let charges = abstractions.charges(true, false);
         let mut mean = |rows: &[usize], columns: &[usize]| {
+            self.budget.poll(0).ok()?;
             let [rows, columns] = self.pattern(rows, columns).filter(|it| entries(it) < 1 << 17)?;
-            Some(
-                PatternDatabase::new(rows, columns, &charges, &Budget::unlimited())
-                    .ok()?
-                    .strength(),
-            )
+            Some(PatternDatabase::new(rows, columns, &charges, &self.budget).ok()?.strength())
         };
         let alone: Vec<_> = atoms
             .free()
@@ -305,6 +308,7 @@ impl Selection {
         // Small tables take less time than choosing them does.
         self.limit = self.first.max(self.limit * if self.limit < SMALL { 4.0 } else { 1.4 });
         loop {
+            self.budget.poll(0).ok()?;
             let best = self.best_table(self.limit.min(room));
             let is_last = self.limit >= room.min((MAX_STATES * MAX_STATES) as f64);
             match best {

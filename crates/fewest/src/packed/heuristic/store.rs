@@ -3,81 +3,150 @@
 //! A file starts with the whole problem that its tables solve: the atoms, their moves, costs and
 //! goals. It is used only if those bytes are ours, so no change to the rules can make it wrong.
 
-use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::pattern_database::PatternDatabase;
 use super::selection::Selection;
-use crate::Error;
 use crate::base::limits::Budget;
 use crate::base::memory::zeroed_for_random_access;
-use crate::base::stored::{Writer, failure};
+use crate::base::stored::{CHUNK, Reader, Writer, failure};
+use crate::{Error, StopReason};
 
 const MAGIC: &[u8; 8] = b"FEWESTPD";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
-fn number(file: &mut impl Read) -> io::Result<u64> {
-    let mut bytes = [0; 8];
-    file.read_exact(&mut bytes).map(|()| u64::from_le_bytes(bytes))
+/// The place of the file for one problem, and the bytes that it starts with.
+struct Store {
+    path: PathBuf,
+    start: Vec<u8>,
 }
 
-/// What a table's entries were computed from, beyond the atoms, and the entries.
-fn checksum(table: &PatternDatabase) -> u64 {
+/// What a file says of its tables before their entries.
+struct Contents {
+    /// The entries that the last table was allowed.
+    limit: u64,
+    tables: Vec<Listed>,
+}
+
+struct Listed {
+    /// The atoms of its rows and of its columns.
+    atoms: [Vec<u64>; 2],
+    entries: u64,
+}
+
+impl Contents {
+    fn entries(&self) -> u64 {
+        self.tables.iter().map(|table| table.entries).fold(0, u64::saturating_add)
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut writer = Writer::default();
+        writer.number(self.limit);
+        for Listed { atoms: [rows, columns], entries } in &self.tables {
+            writer.numbers(rows);
+            writer.numbers(columns);
+            writer.number(*entries);
+        }
+        writer.0
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let mut reader = Reader(bytes);
+        let mut contents = Self { limit: reader.number()?, tables: Vec::new() };
+        while !reader.0.is_empty() {
+            let atoms = [reader.numbers()?, reader.numbers()?];
+            contents.tables.push(Listed { atoms, entries: reader.number()? });
+        }
+        Some(contents)
+    }
+}
+
+impl Store {
+    /// All that comes before the entries, with its checksum.
+    fn header(&self, contents: &[u8]) -> Vec<u8> {
+        let mut writer = Writer(self.start.clone());
+        writer.bytes(contents);
+        writer.finish()
+    }
+
+    /// Reads the header; `None` if it is damaged, or is of another problem or version.
+    fn read_header(&self, file: &mut File) -> Option<Contents> {
+        let mut read = |len: u64| {
+            let mut bytes = Vec::new();
+            Read::take(&mut *file, len).read_to_end(&mut bytes).ok().map(|_| bytes)
+        };
+        let start = read(self.start.len() as u64).filter(|start| *start == self.start)?;
+        let len = read(8)?;
+        let contents = read(Reader(&len).number()?.min(CHUNK as u64))?;
+        let is_whole = [&start[..], &len, &contents, &read(8)?].concat() == self.header(&contents);
+        Contents::from_bytes(&contents).filter(|_| is_whole)
+    }
+}
+
+/// The start of a table's checksum. It has the states that the entries are for, since other starts
+/// may reach others.
+fn checksum_of_states(table: &PatternDatabase) -> crc32fast::Hasher {
     let mut sum = crc32fast::Hasher::new();
     for part in table.rows.parts.iter().chain(&table.columns.parts) {
         sum.update(&part.to_le_bytes());
     }
-    sum.update(&table.distances);
-    sum.finalize().into()
+    sum
 }
 
 impl Selection {
-    /// The file for these abstractions, and the bytes that it starts with.
-    fn file(&self, folder: &Path) -> (PathBuf, Vec<u8>) {
+    fn store(&self, folder: &Path) -> Store {
         let atoms = &self.abstractions.atoms;
-        let mut head = Writer(MAGIC.to_vec());
-        head.number(VERSION);
-        head.numbers(&[
+        let mut problem = Writer::default();
+        problem.numbers(&[
             atoms.all.len() as u64,
             atoms.control.atoms.len() as u64,
             atoms.add_up.into(),
         ]);
-        head.numbers(&self.abstractions.costs.iter().map(|&it| it.into()).collect::<Vec<_>>());
-        head.numbers(&self.abstractions.charges(true, true).always);
+        problem.numbers(&self.abstractions.costs.iter().map(|&it| it.into()).collect::<Vec<_>>());
+        problem.numbers(&self.abstractions.charges(true, true).always);
         for atom in &atoms.all {
-            head.numbers(&atom.coordinate.goals);
-            head.numbers(&atom.coordinate.pays);
-            head.0.extend(atom.coordinate.next.iter().flat_map(|to| to.to_le_bytes()));
+            problem.numbers(&atom.coordinate.goals);
+            problem.numbers(&atom.coordinate.pays);
+            problem.0.extend(atom.coordinate.next.iter().flat_map(|to| to.to_le_bytes()));
         }
-        (folder.join(format!("patterns-{:08x}", crc32fast::hash(&head.0))), head.0)
+        let start = |version: u64| [MAGIC, &version.to_le_bytes(), &problem.0[..]].concat();
+        // Every version has the name of the first, so that an outdated file is replaced.
+        let name = format!("patterns-{:08x}", crc32fast::hash(&start(1)));
+        Store { path: folder.join(name), start: start(VERSION) }
     }
 
-    /// Writes the tables, in place of those that are there.
-    pub(crate) fn save(&self, folder: &Path) -> Result<(), Error> {
-        let (path, head) = self.file(folder);
-        let write = || {
-            std::fs::create_dir_all(folder)?;
-            let mut file = BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
-            file.write_all(&head)?;
-            file.write_all(
-                &[self.limit as u64, self.tables.len() as u64].map(u64::to_le_bytes).concat(),
-            )?;
-            for table in &self.tables {
-                let mut fields = Writer::default();
-                for coordinate in [&table.rows, &table.columns] {
-                    fields
-                        .numbers(&coordinate.atoms.iter().map(|&it| it as u64).collect::<Vec<_>>());
-                }
-                fields.number(checksum(table));
-                file.write_all(&fields.0)?;
-                file.write_all(&table.distances)?;
-            }
-            file.into_inner()?.persist(&path)?;
-            Ok(())
+    /// Writes the tables in place of those that are there, unless those are larger.
+    pub(crate) fn save(&self, folder: &Path, budget: &Budget) -> Result<(), Error> {
+        let store = self.store(folder);
+        let listed = |table: &Arc<PatternDatabase>| Listed {
+            atoms: [&table.rows, &table.columns]
+                .map(|coordinate| coordinate.atoms.iter().map(|&atom| atom as u64).collect()),
+            entries: table.distances.len() as u64,
         };
-        write().map_err(|cause| failure(folder, &cause))
+        let contents =
+            Contents { limit: self.limit as u64, tables: self.tables.iter().map(listed).collect() };
+        let stored = File::open(&store.path).ok().and_then(|mut file| store.read_header(&mut file));
+        if stored.is_some_and(|stored| stored.entries() > contents.entries()) {
+            return Ok(());
+        }
+        let fail = |cause| failure(folder, &cause);
+        fs::create_dir_all(folder).map_err(fail)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder).map_err(fail)?;
+        file.write_all(&store.header(&contents.to_bytes())).map_err(fail)?;
+        for table in &self.tables {
+            let mut sum = checksum_of_states(table);
+            for chunk in table.distances.chunks(CHUNK) {
+                budget.poll(0)?;
+                sum.update(chunk);
+                file.write_all(chunk).map_err(fail)?;
+            }
+            file.write_all(&u64::from(sum.finalize()).to_le_bytes()).map_err(fail)?;
+        }
+        file.persist(&store.path).map_err(|error| fail(error.error))?;
+        Ok(())
     }
 
     /// Takes the tables of an earlier run, if they are whole and fit in `memory`. Others are built again.
@@ -87,44 +156,53 @@ impl Selection {
         memory: u64,
         budget: &Budget,
     ) -> Result<(), Error> {
-        let (path, head) = self.file(folder);
-        let file = match File::open(&path) {
+        let store = self.store(folder);
+        let mut file = match File::open(&store.path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
-            file => file.map_err(|cause| failure(&path, &cause))?,
+            file => file.map_err(|cause| failure(&store.path, &cause))?,
         };
+        let Some(contents) = store.read_header(&mut file) else { return Ok(()) };
+        let Some(spare) = memory.checked_sub(contents.entries()) else { return Ok(()) };
+        self.max_coordinate_bytes = spare;
         budget.announce(|| "reading tables".into());
-        if let Some((limit, tables)) = self.read(&mut BufReader::new(file), &head, memory) {
-            (self.limit, self.tables) = (limit as f64, tables);
+        let read = contents.tables.iter().map(|listed| self.read_table(&mut file, listed, budget));
+        match read.collect() {
+            Ok(Some(tables)) => (self.limit, self.tables) = (contents.limit as f64, tables),
+            // Its header would keep smaller tables from replacing it.
+            Ok(None) => drop(fs::remove_file(&store.path)),
+            Err(_) => budget.poll(0)?,
         }
         Ok(())
     }
 
-    fn read(
+    /// `None` if the table is damaged, or is for other states.
+    fn read_table(
         &mut self,
-        file: &mut impl Read,
-        head: &[u8],
-        mut memory: u64,
-    ) -> Option<(u64, Vec<Arc<PatternDatabase>>)> {
-        let mut found = vec![0; head.len()];
-        file.read_exact(&mut found).ok().filter(|()| found == head)?;
-        let limit = number(file).ok()?;
-        let atoms = self.abstractions.atoms.all.len() as u64;
-        let mut tables = Vec::new();
-        for _ in 0..number(file).ok()? {
-            let mut coordinate = || {
-                let count = number(file).ok().filter(|&count| count <= atoms)?;
-                let kept: Option<Vec<_>> =
-                    (0..count).map(|_| Some(number(file).ok()? as usize)).collect();
-                self.coordinate(&kept?)
-            };
-            let (rows, columns) = (coordinate()?, coordinate()?);
-            let expected = number(file).ok()?;
-            memory = memory.checked_sub((rows.len() * columns.len()) as u64)?;
-            let mut distances = zeroed_for_random_access(rows.len() * columns.len()).ok()?;
-            file.read_exact(&mut distances).ok()?;
-            let table = PatternDatabase { rows, columns, distances };
-            tables.push(Arc::new(Some(table).filter(|table| checksum(table) == expected)?));
+        file: &mut File,
+        listed: &Listed,
+        budget: &Budget,
+    ) -> Result<Option<Arc<PatternDatabase>>, StopReason> {
+        let mut coordinate = |atoms: &[u64]| {
+            let atoms: Vec<usize> = atoms.iter().map(|&atom| atom as usize).collect();
+            self.coordinate(&atoms).ok_or(StopReason::Memory)
+        };
+        let (rows, columns) = (coordinate(&listed.atoms[0])?, coordinate(&listed.atoms[1])?);
+        if (rows.len() * columns.len()) as u64 != listed.entries {
+            return Ok(None);
         }
-        Some((limit, tables))
+        let distances = zeroed_for_random_access(listed.entries as usize)?;
+        let mut table = PatternDatabase { rows, columns, distances };
+        let mut sum = checksum_of_states(&table);
+        for chunk in table.distances.chunks_mut(CHUNK) {
+            budget.poll(0)?;
+            if file.read_exact(chunk).is_err() {
+                return Ok(None);
+            }
+            sum.update(chunk);
+        }
+        let mut expected = [0; 8];
+        let is_whole = file.read_exact(&mut expected).is_ok()
+            && u64::from_le_bytes(expected) == u64::from(sum.finalize());
+        Ok(is_whole.then(|| table.into()))
     }
 }

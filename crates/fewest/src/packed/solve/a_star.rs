@@ -8,7 +8,7 @@ use super::Wanted;
 use super::race::{Racer, Turn};
 use super::settled::Settled;
 use crate::Error;
-use crate::base::memory::prefetch;
+use crate::base::memory::{prefetch, reserve};
 use crate::packed::expansion::Round;
 use crate::packed::heuristic::{DEAD_END, Heuristic};
 use crate::packed::open_list::{OpenList, TOO_FAR, after};
@@ -89,7 +89,7 @@ impl<'a> AStar<'a> {
         let numbers = waiting.split_off(waiting.len() - alike.count());
         let key = (*total - u64::from(estimate), *depth);
         let parents = self.states.gather(&numbers);
-        self.expanded.try_reserve(numbers.len())?;
+        reserve(&mut self.expanded, numbers.len())?;
         self.expanded.extend(numbers);
         let other_bytes = self.bytes();
         let mut targets = Vec::new();
@@ -98,8 +98,8 @@ impl<'a> AStar<'a> {
             self.generated += out.len() as u64;
             let known = self.states.len();
             self.states.reserve(out.len(), other_bytes, budget)?;
-            self.queue.keys.try_reserve(out.len())?;
-            self.estimates.try_reserve(out.len())?;
+            reserve(&mut self.queue.keys, out.len())?;
+            reserve(&mut self.estimates, out.len())?;
             targets.clear();
             self.states.insert_all(&out.states, |_, number, _| {
                 self.queue.keys.get(number).into_iter().for_each(prefetch);

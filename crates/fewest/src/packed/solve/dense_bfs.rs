@@ -4,7 +4,7 @@
 //! Goals are tested a few hundred states at a time, so that a long thin space is quick too.
 
 use super::{Path, bounded};
-use crate::base::memory::zeroed;
+use crate::base::memory::{fallibly, zeroed};
 use crate::packed::expansion::Round;
 use crate::packed::{Expansion, Goal, Task};
 use crate::{Error, Outcome, StopReason};
@@ -184,9 +184,9 @@ impl<'a> DenseBfs<'a> {
         self.task
             .budget
             .check_bytes(8 * self.seen.len() + bytes_each * (self.queue.len() + more))?;
-        self.queue.try_reserve_exact(more)?;
+        fallibly(|| self.queue.try_reserve_exact(more))?;
         if let Some(parents) = &mut self.parents {
-            parents.try_reserve_exact(self.queue.capacity() - parents.len())?;
+            fallibly(|| parents.try_reserve_exact(self.queue.capacity() - parents.len()))?;
         }
         Ok(())
     }

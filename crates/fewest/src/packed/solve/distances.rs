@@ -2,7 +2,7 @@
 //! that is enough (Cooperman and Finkelstein, 1992), and in full otherwise. Both take time about
 //! linear in the moves.
 
-use crate::base::memory::{filled, zeroed};
+use crate::base::memory::{filled, reserve, zeroed};
 use crate::packed::enumerate::{Allowance, Reachable, enumerate};
 use crate::packed::open_list::{OpenList, TOO_FAR, after};
 use crate::packed::rank::RankedSpace;
@@ -57,7 +57,7 @@ pub(crate) fn modulo_three(
             moves.expand(&states, &mut out, budget);
             out.check()?;
             space.rank(&mut out.states);
-            next.try_reserve(out.len())?;
+            reserve(&mut next, out.len())?;
             let mut gets_nearer = vec![depth == 0; states.len()];
             for (place, &number) in out.states.iter().enumerate() {
                 let found = code(&codes, number);
@@ -103,7 +103,7 @@ pub(crate) fn exactly(task: Task, goal: &dyn Goal) -> Result<(StateRegistry, Vec
         }
         listed += states.len() / moves.words();
         budget.check_states(listed)?;
-        costs.try_reserve(out.len())?;
+        reserve(&mut costs, out.len())?;
         costs.extend_from_slice(&out.costs);
         Ok(())
     })?;

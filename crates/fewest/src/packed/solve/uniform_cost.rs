@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 
 use super::best_plans::BestPlans;
 use super::{Path, bounded};
-use crate::base::memory::zeroed;
+use crate::base::memory::{reserve, zeroed};
 use crate::packed::expansion::Round;
 use crate::packed::open_list::TOO_FAR;
 use crate::packed::registry::StateRegistry;
@@ -130,7 +130,7 @@ impl Costs {
         task: Task,
     ) -> Result<bool, Error> {
         let first = self.settled.len();
-        self.settled.try_reserve(numbers.len())?;
+        reserve(&mut self.settled, numbers.len())?;
         self.settled.extend_from_slice(numbers);
         task.budget.check_states(first)?;
         self.gather(numbers, words);
@@ -175,7 +175,7 @@ impl Costs {
         };
         let count = states.len() / task.moves.words();
         registry.reserve(count, other_bytes, task.budget)?;
-        self.known.try_reserve(count)?;
+        reserve(&mut self.known, count)?;
         registry.insert_all(states, |place, number, is_new| {
             if is_new {
                 self.known.push(0);

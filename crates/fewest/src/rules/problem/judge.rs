@@ -21,6 +21,8 @@ use crate::{Error, StopReason};
 
 /// How many cases are searched for in one table of moves.
 const PIECE: usize = 1 << 14;
+/// The bytes of output that a case may have without being counted again.
+const SHORT_OUTPUT: usize = 64;
 
 /// The result of one case.
 pub struct Judged {
@@ -31,9 +33,20 @@ pub struct Judged {
     /// Whether the goal was asked about.
     pub was_sought: bool,
     /// The plan, if it was to be explained.
-    pub solution: Option<Solution>,
+    pub solution: Option<Box<Solution>>,
     /// The greatest cost that the output is about.
     pub(super) depth: u64,
+}
+
+impl Judged {
+    fn held_in(mut self, budget: &Budget) -> Result<Self, Error> {
+        // Counting a short output would take longer than printing it, and its case has been counted.
+        if self.output.len() > SHORT_OUTPUT {
+            self.output.shrink_to_fit();
+            budget.hold(self.output.len())?;
+        }
+        Ok(self)
+    }
 }
 
 /// One input, while it is being judged.
@@ -46,7 +59,7 @@ pub(super) struct Judge<'a> {
 }
 
 /// A case with its place in the input.
-type Numbered = (usize, Case);
+type Numbered<'a> = (usize, &'a Case);
 
 impl Problem {
     /// The result of each case of an input, which messages call `name`.
@@ -97,21 +110,25 @@ impl Judge<'_> {
             spaces
                 .entry(self.problem.prepared.space(&case.program))
                 .or_default()
-                .push((place, case.clone()));
+                .push((place, case));
         }
         let groups: Vec<_> = spaces.into_values().collect();
-        let budget =
-            self.budget.share(if cases.len() > 8 { rayon::current_num_threads() } else { 1 });
-        let shared = Judge { budget: &budget, ..self };
+        // Every output is kept to the end, so each counts against the memory from then on.
+        let outputs = &self.budget.share(1);
+        let share = outputs.share(if cases.len() > 8 { rayon::current_num_threads() } else { 1 });
+        let (shared, alone) = (Judge { budget: &share, ..self }, Judge { budget: outputs, ..self });
         let mut results: Vec<_> = match cases.len() > 8 {
-            true => groups.into_par_iter().flat_map_iter(|group| shared.group(group)).collect(),
-            false => groups.into_iter().flat_map(|group| self.group(group)).collect(),
+            true => {
+                groups.into_par_iter().flat_map_iter(|group| shared.group(group, outputs)).collect()
+            }
+            false => groups.into_iter().flat_map(|group| alone.group(group, outputs)).collect(),
         };
         results.sort_unstable_by_key(|result| result.0);
         let finish = |(place, result): (usize, _)| match result {
             // It may fit once it has all the memory.
             Err(Error::Stopped(StopReason::Memory)) => {
-                self.one(&self.rules(cases[place].program.clone(), None)?, place, cases[place].at)
+                let rules = alone.rules(cases[place].program.clone(), None)?;
+                alone.one(&rules, place, cases[place].at)?.held_in(outputs)
             }
             result => result,
         };
@@ -124,15 +141,15 @@ impl Judge<'_> {
         })?)))
     }
 
-    /// Judges cases that have the same states and moves.
-    fn group(self, cases: Vec<Numbered>) -> Vec<(usize, Result<Judged, Error>)> {
+    /// Judges cases that have the same states and moves, and counts what they print in `outputs`.
+    fn group(self, cases: Vec<Numbered>, outputs: &Budget) -> Vec<(usize, Result<Judged, Error>)> {
         let lead = self.rules(cases[0].1.program.clone(), None);
         let alone = |(place, case): &Numbered| {
             let rules = match &lead {
                 Ok(lead) if *place == cases[0].0 => Ok(lead.clone()),
                 _ => self.rules(case.program.clone(), lead.as_ref().ok().map(|lead| &*lead.0)),
             };
-            (*place, rules.and_then(|rules| self.one(&rules, *place, case.at)))
+            (*place, rules.and_then(|rules| self.one(&rules, *place, case.at)?.held_in(outputs)))
         };
         let mut results = Vec::with_capacity(cases.len());
         for piece in cases.chunks(PIECE) {
@@ -141,7 +158,8 @@ impl Judge<'_> {
                     results.extend(piece.iter().zip(paths).map(|((place, case), path)| {
                         let searches = Searches::new(lead, place + 1, self.asks(), self.budget);
                         searches.path.get_or_init(|| path);
-                        (*place, self.finish(&case.program, lead, &searches, case.at))
+                        let judged = self.finish(&case.program, lead, &searches, case.at);
+                        (*place, judged.and_then(|judged| judged.held_in(outputs)))
                     }))
                 }
                 None if piece.len() > 8 => results.par_extend(piece.par_iter().map(alone)),
@@ -209,8 +227,9 @@ impl Judge<'_> {
         let output = self.output(program, searches, at)?;
         let mut solution = None;
         if self.explains && rules.has_goal() {
-            solution =
-                searches.path()?.map(|path| Solution { rules: rules.clone(), path: path.clone() });
+            solution = searches
+                .path()?
+                .map(|path| Box::new(Solution { rules: rules.clone(), path: path.clone() }));
         }
         let cost = searches.path.get().and_then(|path| Some(path.as_ref()?.cost));
         let depth = cost.or(searches.extent.get().map(|extent| extent.1)).unwrap_or(0);

@@ -167,7 +167,8 @@ impl Results for Searches<'_> {
         let index = |word: u64| (word & mask).unbounded_shr(mask.trailing_zeros()) as usize;
         let mut tables = self.least.borrow_mut();
         if let std::collections::hash_map::Entry::Vacant(entry) = tables.entry(variable) {
-            let mut least = zeroed::<u64>(1 << mask.count_ones())?;
+            // The interpreter's own table has only the values that are reached.
+            let Ok(mut least) = zeroed::<u64>(1 << mask.count_ones()) else { return Ok(None) };
             self.all()?.each(|cost, words| {
                 if least[index(words[0])] == 0 {
                     least[index(words[0])] = cost + 1;

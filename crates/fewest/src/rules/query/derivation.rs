@@ -43,7 +43,7 @@ impl Stock {
         Some(if self.selection.is_empty() { 0 } else { effort as u64 })
     }
 
-    /// Builds those.
+    /// Builds the tables that [`price`](Self::price) chose, and saves them in `folder`.
     pub(super) fn grow(&mut self, folder: Option<&Path>, budget: &Budget) -> Result<(), Error> {
         match self.selection.step(budget) {
             Err(StopReason::Memory) => self.selection.stop(),
@@ -51,7 +51,7 @@ impl Stock {
         }
         self.credit = 0;
         self.heuristic = self.selection.heuristic().into();
-        folder.map_or(Ok(()), |folder| self.selection.save(folder))
+        folder.map_or(Ok(()), |folder| self.selection.save(folder, budget))
     }
 
     /// Takes the tables of an earlier run, once.
@@ -139,9 +139,13 @@ impl Derivation {
             Some(pattern) => vec![cases.matching(&pattern.mask, &pattern.words)],
             None => cases.goals()?,
         };
-        let abstractions = Abstractions::new(model, goals, &starts, work as usize);
-        let mut selection =
-            Selection::new(abstractions.keep_something().then_some(abstractions)?.into(), first);
+        let abstractions = Abstractions::new(model, goals, &starts, work as usize, budget);
+        budget.poll(0).ok()?;
+        let mut selection = Selection::new(
+            abstractions.keep_something().then_some(abstractions)?.into(),
+            first,
+            budget,
+        );
         self.has_derived.store(true, Relaxed);
         let heuristic = selection.heuristic().into();
         let goal = ends.goal.as_ref().map(|goal| goal.stored());

@@ -274,7 +274,8 @@ impl Informed<'_> {
         progress: &mut Tally,
         wanted: &mut Wanted,
     ) -> Result<Option<Solved>, Error> {
-        if self.starts().iter().all(|start| stock.heuristic.abstractions().rule_out(start)) {
+        let abstractions = stock.heuristic.abstractions();
+        if self.starts().iter().all(|start| abstractions.rule_out(start, self.task.budget)) {
             if stock.heuristic.tables().next().is_some() {
                 self.derivation.keep(Some(stock));
             }
@@ -324,6 +325,7 @@ impl Informed<'_> {
                 }
             }
             let price = stock.price(budget);
+            budget.poll(0)?;
             let allowed =
                 price.map_or(u64::MAX, |price| price.saturating_sub(stock.credit) / worth);
             if allowed > 0 {

@@ -182,8 +182,8 @@ impl Solve {
 
     pub(super) fn budget(&self) -> Budget {
         let budget = self.rules.0.budget(&self.limits);
-        // A table that does not fit is mapped, and its pages give way.
-        let _ = budget.hold(self.table.as_ref().map_or(0, |table| table.as_bytes().len()));
+        // A table that was opened under a higher limit still answers.
+        let _ = budget.hold(self.table.as_ref().map_or(0, Table::bytes));
         budget
     }
 

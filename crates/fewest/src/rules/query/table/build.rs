@@ -1,6 +1,7 @@
 //! Making a table.
 
 use super::{BY_DIGITS, BY_PARTS, BY_SEARCH, TABLE, Table};
+use crate::base::memory::fallibly;
 use crate::base::stored::{Columns, Writer};
 use crate::packed::explore::LayerCounts;
 use crate::packed::rank::{Declared, Digit, RankedSpace};
@@ -66,7 +67,7 @@ impl Tabulate {
         {
             records(instance, task, goal, &mut writer)?;
         }
-        Table::read("the table".as_ref(), Box::new(writer.finish()))
+        Table::in_memory("the table".as_ref(), writer.finish())
     }
 }
 
@@ -120,7 +121,7 @@ fn two_bits(
     };
     writer.number(reachable);
     writer.0.extend(index.0);
-    writer.0.try_reserve_exact(codes.len() + 16)?;
+    fallibly(|| writer.0.try_reserve_exact(codes.len() + 16))?;
     writer.bytes(&codes);
     Ok(true)
 }
@@ -147,7 +148,7 @@ fn records(
     let mut order: Vec<u32> = (0..keys.len() as u32).collect();
     order.sort_unstable_by_key(|&number| states.state(number as usize));
     let len = keys.len() * columns.record_len();
-    writer.0.try_reserve_exact(len + 24)?;
+    fallibly(|| writer.0.try_reserve_exact(len + 24))?;
     writer.number(len as u64);
     for number in order.into_iter().map(|number| number as usize) {
         columns.encode(&[states.state(number), &entry(&keys[number])].concat(), &mut writer.0);

@@ -17,12 +17,12 @@ use crate::{Error, Outcome, StopReason};
 impl Table {
     /// Refuses a table of other rules or parameters.
     pub(in crate::rules::query) fn check(&self, instance: &Instance) -> Result<(), Error> {
-        let words = match &self.0.index {
+        let words = match &self.0.header.index {
             Index::Sorted(columns) => columns.0.len().saturating_sub(2),
             _ => 1,
         };
-        if !instance.has_fingerprint(&[], &self.0.rules) {
-            let how = difference(&self.0.rules, &instance.fingerprint(&[]));
+        if !instance.has_fingerprint(&[], &self.0.header.rules) {
+            let how = difference(&self.0.header.rules, &instance.fingerprint(&[]));
             return Err(TABLE.refuse(&self.0.path, format!("the table was made {how}")));
         }
         if words == instance.layout.words { Ok(()) } else { Err(TABLE.damaged(&self.0.path)) }
@@ -35,11 +35,11 @@ impl Table {
         own_goal: Option<&[u64]>,
     ) -> bool {
         match pattern {
-            Some(pattern) if self.0.goal.is_empty() => {
+            Some(pattern) if self.0.header.goal.is_empty() => {
                 pattern.is_whole && own_goal == Some(&pattern.words)
             }
-            Some(pattern) => pattern.stored() == self.0.goal,
-            None => self.0.goal.is_empty(),
+            Some(pattern) => pattern.stored() == self.0.header.goal,
+            None => self.0.header.goal.is_empty(),
         }
     }
 
@@ -50,10 +50,21 @@ impl Table {
         goal: &dyn Goal,
         has_unit_costs: bool,
     ) -> Result<Attempt<Outcome<Path>>, Error> {
+        let attempt = self.best_path(task, goal, has_unit_costs);
+        self.check_unchanged()?;
+        attempt
+    }
+
+    fn best_path(
+        &self,
+        task: Task,
+        goal: &dyn Goal,
+        has_unit_costs: bool,
+    ) -> Result<Attempt<Outcome<Path>>, Error> {
         let mut best: Option<Path> = None;
         for start in task.starts.chunks_exact(task.moves.words()) {
             task.budget.poll(0)?;
-            let followed = if let Index::Sorted(columns) = &self.0.index {
+            let followed = if let Index::Sorted(columns) = &self.0.header.index {
                 match self.key(columns, start, has_unit_costs) {
                     None => return Ok(Attempt::Declined),
                     Some(NO_WAY) => continue,
@@ -80,19 +91,16 @@ impl Table {
         }))
     }
 
-    fn entries(&self) -> &[u8] {
-        &self.as_bytes()[self.0.entries.clone()]
-    }
-
     fn code(&self, state: u64) -> Option<u8> {
-        let number = match &self.0.index {
+        let number = match &self.0.header.index {
             Index::Digits(ranking) => {
                 Some(ranking.rank_one(state)).filter(|&number| number < ranking.size())
             }
             Index::Parts(parts) => Coordinate::rank(parts, state),
             Index::Sorted(_) => None,
         };
-        Some(code(self.entries(), number?)).filter(|&code| code != ABSENT)
+        let (byte, place) = (number? / 4, number? % 4);
+        Some(code(&self.entries(byte as usize, 1)?, place)).filter(|&code| code != ABSENT)
     }
 
     fn follow_codes(
@@ -107,7 +115,7 @@ impl Table {
         while code != 0
             || goal.first(&path.states[path.moves.len()..], &mut out, task.budget)?.is_none()
         {
-            if path.cost >= self.0.states {
+            if path.cost >= self.0.header.states {
                 return Err(TABLE.damaged(&self.0.path));
             }
             code = (code + 2) % 3;
@@ -120,13 +128,13 @@ impl Table {
 
     fn key(&self, columns: &Columns, state: &[u64], has_unit_costs: bool) -> Option<Key> {
         let mut low = 0;
-        let mut high = self.0.states as usize;
+        let mut high = self.0.header.states as usize;
         let mut record = Vec::new();
         while low < high {
             let middle = low.midpoint(high);
             record.clear();
             let len = columns.record_len();
-            columns.decode(&self.entries()[middle * len..][..len], &mut record);
+            columns.decode(&self.entries(middle * len, len)?, &mut record);
             match (record[..state.len()].cmp(state), &record[state.len()..]) {
                 (Ordering::Less, _) => low = middle + 1,
                 (Ordering::Equal, &[0, _]) => return Some(NO_WAY),

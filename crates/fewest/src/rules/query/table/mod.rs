@@ -1,22 +1,28 @@
 //! Stored distances to the goal, which answer without a search. `docs/formats.md` gives the bytes.
 
+mod blocks;
 mod build;
 mod lookup;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use build::Tabulate;
 
+use self::blocks::BlockFile;
 use super::fingerprint::rules_of;
-use crate::base::stored::{Columns, Kind, Reader};
+use crate::base::memory::reserved;
+use crate::base::stored::{CHUNK, Columns, Kind, Reader, SUM_LEN};
 use crate::packed::rank::{Coordinate, Digit, Ranking};
 use crate::{Error, Limits};
 
 const TABLE: Kind = Kind { magic: b"FEWESTTB", name: "table", help: "make the table again" };
+
+/// Most headers have fewer bytes than this.
+const USUAL_HEADER: usize = 1 << 12;
 
 /// The ways in which a table finds a state's entry, as the file numbers them.
 const BY_DIGITS: u64 = 0;
@@ -38,14 +44,24 @@ pub struct Table(Arc<Opened>);
 
 struct Opened {
     path: PathBuf,
-    bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
+    bytes: Bytes,
+    header: Header,
+}
+
+enum Bytes {
+    InMemory(Vec<u8>),
+    OnDisk(BlockFile),
+}
+
+/// What a file says before its entries.
+struct Header {
     /// The fingerprint, without its ends.
     rules: Vec<u8>,
     /// The mask and the words of the goal; nothing for the file's own.
     goal: Vec<u64>,
     states: u64,
     index: Index,
-    entries: Range<usize>,
+    entries_len: usize,
 }
 
 impl Table {
@@ -57,51 +73,112 @@ impl Table {
         Self::open_within(path, &Limits::new())
     }
 
-    /// Reads a table into memory, and checks it. One that takes over half of the memory limit is
-    /// mapped, and must then not be overwritten while it is in use; renaming another over it is safe.
+    /// Reads a table into memory, and checks it. One that would take over half of the memory limit
+    /// stays on the disk, and solving with it fails if its file is then overwritten. Renaming another
+    /// over it is safe.
     ///
     /// # Errors
-    /// As [`open`](Self::open).
+    /// As [`open`](Self::open), and [`Error::Stopped`] if a limit is reached.
     pub fn open_within(path: impl AsRef<Path>, limits: &Limits) -> Result<Self, Error> {
         let path = path.as_ref();
         let unreadable = |error| TABLE.refuse(path, format!("cannot be read: {error}"));
         let mut file = File::open(path).map_err(unreadable)?;
-        let len = file.metadata().map_err(unreadable)?.len();
-        if limits.start().check_bytes(2 * len as usize).is_err() {
-            // SAFETY: the caller is told to leave the file alone, and our writers only replace it.
-            let mapped = unsafe { memmap2::Mmap::map(&file) }.map_err(unreadable)?;
-            return Self::read(path, Box::new(mapped));
+        let len = file.metadata().map_err(unreadable)?.len() as usize;
+        let budget = limits.start();
+        if budget.check_bytes(2 * len).is_err() {
+            return Self::on_disk(path, BlockFile::open(file, len, &budget, unreadable)?);
         }
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(unreadable)?;
-        Self::read(path, Box::new(bytes))
+        let mut bytes = reserved(len + 1)?;
+        while (&mut file).take(CHUNK as u64).read_to_end(&mut bytes).map_err(unreadable)? == CHUNK {
+            budget.poll(0)?;
+        }
+        Self::in_memory(path, bytes)
     }
 
-    /// The bytes of its file.
+    /// The bytes of its file. A table that stayed on the disk is read whole for this, and gives none
+    /// if its file has changed.
     pub fn as_bytes(&self) -> &[u8] {
-        (*self.0.bytes).as_ref()
+        match &self.0.bytes {
+            Bytes::InMemory(bytes) => bytes,
+            Bytes::OnDisk(file) => file.all(),
+        }
     }
 
     /// How many states it holds.
     pub fn states(&self) -> u64 {
-        self.0.states
+        self.0.header.states
     }
 
-    fn read(path: &Path, bytes: Box<dyn AsRef<[u8]> + Send + Sync>) -> Result<Self, Error> {
-        let all = (*bytes).as_ref();
-        let mut reader = Reader::new(all, TABLE, path)?;
-        let mut fields = || {
-            let (rules, goal) = rules_of(reader.bytes()?)?;
-            let states = reader.number()?;
-            let (index, expected) = read_index(&mut reader, states)?;
-            let len = reader.bytes()?.len();
-            let is_whole = len as u64 == expected && reader.0.is_empty();
-            is_whole.then(|| (rules.to_vec(), goal, states, index, len))
+    /// The memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        match &self.0.bytes {
+            Bytes::InMemory(bytes) => bytes.len(),
+            Bytes::OnDisk(file) => file.bytes(),
+        }
+    }
+
+    fn in_memory(path: &Path, bytes: Vec<u8>) -> Result<Self, Error> {
+        let reader = Reader::new(&bytes, TABLE, path)?;
+        let header = Header::read(reader, 0).ok_or_else(|| TABLE.damaged(path))?;
+        Ok(Self(Arc::new(Opened { path: path.into(), bytes: Bytes::InMemory(bytes), header })))
+    }
+
+    fn on_disk(path: &Path, file: BlockFile) -> Result<Self, Error> {
+        let content_len = file.len.saturating_sub(SUM_LEN);
+        // The header does not give its length, so ever more is read until it is all there.
+        let mut len = content_len.min(USUAL_HEADER);
+        let header = loop {
+            let start = file.read(0..len).ok_or_else(|| changed(path))?;
+            let reader = Reader::of_start(&start, file.is_whole, TABLE, path)?;
+            match Header::read(reader, content_len - len) {
+                Some(header) => break header,
+                None if len == content_len => return Err(TABLE.damaged(path)),
+                None => len = content_len.min(2 * len),
+            }
         };
-        let (rules, goal, states, index, len) = fields().ok_or_else(|| TABLE.damaged(path))?;
-        // Only the checksum follows them.
-        let entries = all.len() - 8 - len..all.len() - 8;
-        Ok(Self(Arc::new(Opened { path: path.into(), bytes, rules, goal, states, index, entries })))
+        Ok(Self(Arc::new(Opened { path: path.into(), bytes: Bytes::OnDisk(file), header })))
+    }
+
+    /// Some bytes of the entries; `None` if the file has changed.
+    fn entries(&self, start: usize, len: usize) -> Option<Cow<'_, [u8]>> {
+        let range = |file_len: usize| {
+            // Only the checksum follows the entries.
+            let start = file_len - SUM_LEN - self.0.header.entries_len + start;
+            start..start + len
+        };
+        match &self.0.bytes {
+            Bytes::InMemory(bytes) => Some(bytes[range(bytes.len())].into()),
+            Bytes::OnDisk(file) => file.read(range(file.len)).map(Cow::from),
+        }
+    }
+
+    /// Fails if some entries could not be read, since what was made of the rest may be wrong.
+    fn check_unchanged(&self) -> Result<(), Error> {
+        match &self.0.bytes {
+            Bytes::OnDisk(file) if file.has_changed() => Err(changed(&self.0.path)),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn changed(path: &Path) -> Error {
+    let kind = Kind {
+        help: "run again; to replace a table that is in use, rename another over it",
+        ..TABLE
+    };
+    kind.refuse(path, "the table was overwritten or became unreadable while it was in use")
+}
+
+impl Header {
+    /// `unread` bytes of the file lie between those of `reader` and the checksum.
+    fn read(mut reader: Reader, unread: usize) -> Option<Self> {
+        let (rules, goal) = rules_of(reader.bytes()?)?;
+        let states = reader.number()?;
+        let (index, expected) = read_index(&mut reader, states)?;
+        let len = reader.number()?;
+        let entries_len = reader.0.len() + unread;
+        let is_whole = len == expected && len == entries_len as u64;
+        is_whole.then(|| Self { rules: rules.to_vec(), goal, states, index, entries_len })
     }
 }
 

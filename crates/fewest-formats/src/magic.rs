@@ -26,7 +26,7 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (4, b"n+2\0", "a NIfTI image", TO_NPY),
     (128, b"DICM", "a DICOM image", TO_NPY),
     (208, b"MAP ", "an MRC volume", TO_NPY),
-    (0, b"MATLAB ", "a MATLAB file", TO_NPY),
+    (0, b"MATLAB ", "in MATLAB's format", TO_NPY),
     (0, b"VOX ", "a MagicaVoxel model", TO_NPY),
     (0, b"PAR1", "a Parquet table", "save it as CSV"),
     (
@@ -62,7 +62,7 @@ const HEADERS: &[(&str, &str, &str)] = &[
     ("NRRD000", "an NRRD volume", TO_NPY),
     ("ObjectType = Image", "a MetaImage volume", TO_NPY),
     ("SIMPLE  =", "a FITS image", TO_NPY),
-    ("# vtk DataFile", "a VTK file", TO_NPY),
+    ("# vtk DataFile", "in VTK's format", TO_NPY),
     ("#binvox", "a binvox model", TO_NPY),
     ("# Octomap", "an OctoMap", MAKE_RASTER),
     ("# .PCD", "a point cloud", MAKE_RASTER),
@@ -158,11 +158,11 @@ pub(crate) fn refuse_foreign_text(text: &str) -> Result<()> {
         "ply" if text.contains("end_header") => ("a PLY mesh", MAKE_RASTER),
         "solid" if text.contains("facet normal") => ("an STL mesh", MAKE_RASTER),
         "ENVI" if text.contains("samples") => ("an ENVI header", TO_GEOTIFF),
-        "c" | "p" if is_dimacs(text) => ("a DIMACS file", TO_EDGES),
+        "c" | "p" if is_dimacs(text) => ("in DIMACS format", TO_EDGES),
         "digraph" | "graph" | "strict" if text.contains('{') => ("a Graphviz graph", TO_EDGES),
         "graph" | "Creator" if text.contains("node [") => ("a GML graph", TO_EDGES),
         "*Vertices" | "*vertices" => ("a Pajek graph", TO_EDGES),
-        "NAME" | "NAME:" if text.contains("_SECTION") => ("a TSPLIB file", TO_EDGES),
+        "NAME" | "NAME:" if text.contains("_SECTION") => ("in TSPLIB format", TO_EDGES),
         _ => return Ok(()),
     };
     refuse(kind, help)

@@ -251,7 +251,7 @@ def test_a_sparse_array_is_refused_by_name():
             lambda given: fewest.field(cells, given),
             lambda given: fewest.field(cells, starts=given),
             lambda given: fewest.Grid(cells).like(given),
-            lambda given: fewest.Rules("param edges\nstate v: 0..2", edges=given),
+            lambda given: fewest.Rules.parse("param edges\nstate v: 0..2", edges=given),
         ):
             with pytest.raises(ValueError, match="a sparse array"):
                 call(array)

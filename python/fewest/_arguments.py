@@ -75,6 +75,7 @@ def places(given: Any, shape: Cell) -> Listed:
 
 def sources(given: Any, shape: Cell) -> Listed:
     """As `places`, where one more number or a mapping's value is a head start."""
+    refuse_sparse(given)
     if isinstance(given, Mapping):
         given = list(given.items())
     return places(given, shape)

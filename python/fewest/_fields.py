@@ -182,6 +182,8 @@ def field(
         starts: A starting value for each cell, in place of `sources`: ``inf`` for none. It may be
             negative.
         labels: Makes each cell that is not 0 or missing a source, and `Field.nearest` its value.
+        background: ``"nodata"`` if 0 is a label too, or 0 if it is not. It is needed only where
+            missing cells and zeros could each be the background.
         corridor: Give each cell the cost of the best way through it, from `sources` to `to`.
         flee: Return the `Field.flee` of that field.
         within: Stop at this distance, included.
@@ -196,6 +198,7 @@ def field(
         gis: Short for ``costs=True, moves="octile", cut_corners="both", pay="mean",
             spacing="file"``, with 0 as a price.
         elevation, walk: Add the seconds that walking over these heights takes, by these factors.
+            If they are the map's own file or array, its values are no prices or walls.
         size, inflate, falloff, weight: As for `Grid`, for this call alone.
         snap: Move an end that is on a wall to the nearest free cell within this distance.
 

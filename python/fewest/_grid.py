@@ -1,6 +1,7 @@
 """Maps."""
 
 import os
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -35,16 +36,19 @@ class Grid:
             each cell whose centre is within this distance of a wall's.
         size: Keep only the cells at which a body of so many cells a side fits, by its top left.
         inflate, falloff, weight: Raise the prices within a distance of the walls, as Nav2 does.
-        spacing, origin: Place it in the world: a cell's size in metres, as one number or
-            ``(dy, dx)``, and the x and y of the lower left corner. Costs stay in cells, unless a
-            query says ``spacing="file"`` or `gis`.
+        spacing, origin: Place it in the world: a cell's size, as one number or ``(dy, dx)``, and
+            the x and y of the lower left corner, in metres or in the unit of `crs`. Costs stay in
+            cells, unless a query says ``spacing="file"`` or `gis`.
         transform: Place it by rasterio's ``Affine``, in place of those two.
-        crs: The reference system of the files that are written: rasterio's, or ``"EPSG:32633"``.
+        crs: The reference system of that place, which gives it its unit: rasterio's, pyproj's, or
+            ``"EPSG:32633"``.
         format, header, index: How text is read, as for `load`.
 
     Raises:
         ValueError: If `cells` is not a map.
     """
+
+    _cells: "weakref.ref[NDArray[Any]] | None" = None
 
     def __init__(
         self,
@@ -73,6 +77,8 @@ class Grid:
         if spacing is not None or origin is not None or transform is not None or crs is not None:
             native = native.placed((spacing, _origin(origin), _affine(transform), _crs_text(crs)))
         self._take(native, reading)
+        if isinstance(cells, np.ndarray):
+            self._cells = weakref.ref(cells)
 
     @classmethod
     def load(
@@ -159,10 +165,10 @@ class Grid:
         return self._named([self._map.cell(_arguments.place(place), False)])[0]
 
     def position(self, cell: Place) -> tuple[float, float]:
-        """The centre of a cell of a placed map, as x and y in metres."""
+        """The centre of a cell of a placed map, as x and y in the map's own unit."""
         position = self._map.position(self._any_cell(cell))
         if position is None:
-            raise ValueError("only a ROS map or a placed raster has positions in metres")
+            raise ValueError("only a ROS map or a placed raster has positions")
         return position
 
     def __repr__(self) -> str:
@@ -261,9 +267,23 @@ def prepare(
     moves, corners, costs, wall, radius = basics
     moves = _options.offsets(moves)
     steps = {"moves": moves, "cut_corners": corners, "wall": wall, "radius": radius, **options}
+    if _is_own_elevation(grid, steps.get("elevation")):
+        steps["is_own_elevation"] = True
     grid = as_grid(grid, costs, steps)
     _options.settle(steps, grid._map)
+    if "is_own_elevation" in steps:
+        # A pickled map forgets why its walls are walls, so the heights must remember.
+        steps["elevation"][0].flat[grid._map.listed_walls()] = np.nan
     return grid, steps
+
+
+def _is_own_elevation(grid: GridLike, elevation: _options.Layer) -> bool:
+    """Whether the heights are the very file or array that the map was made from."""
+    if elevation is None or not isinstance(grid, Grid):
+        return elevation is grid
+    if isinstance(elevation, str | os.PathLike):
+        return grid._map.was_read_from(elevation)
+    return grid._cells is not None and grid._cells() is elevation
 
 
 def _from_array(cells: ArrayLike, reading: dict[str, Any]) -> _native.Map:

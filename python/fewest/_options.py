@@ -54,6 +54,7 @@ class StepOptions(GridOptions, total=False):
     elevation: Layer
     walk: Sequence[float] | None
     snap: Length
+    background: Literal[0, "nodata"] | None
 
 
 class DriveOptions(Reading, Body, total=False):
@@ -64,6 +65,7 @@ class DriveOptions(Reading, Body, total=False):
     reverse_cost: float | None
     footprint: str | tuple[Length, Length] | None
     snap: Length
+    background: Literal[0, "nodata"] | None
 
 
 def layer(
@@ -87,7 +89,7 @@ def layer(
     missing = np.inf if name == "starts" else np.nan
     numbers = values.filled(missing) if hasattr(values, "filled") else values
     indices = np.flatnonzero((numbers >= 2.0**53) & (numbers < 2.0**64)).tolist()
-    exact = np.asarray(given, dtype=object).ravel()[indices] if indices else []
+    exact: Iterable[object] = np.asarray(given, dtype=object).ravel()[indices] if indices else []
     pairs = zip(indices, exact, strict=True)
     return numbers, [(index, int(value)) for index, value in pairs if isinstance(value, Integral)]
 

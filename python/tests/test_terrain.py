@@ -1,7 +1,6 @@
 """Cost rasters, against scikit-image, and GeoTIFF files, against rasterio."""
 
 import gzip
-import json
 import pickle
 
 import fewest
@@ -133,13 +132,6 @@ def test_a_place_comes_from_any_format_and_goes_to_any(tmp_path):
         fewest.field(grid, (0, 0)).save(tmp_path / "out.tif")
         with rasterio.open(tmp_path / "out.tif") as out:
             assert (out.transform, out.crs.to_epsg()) == (square, 32633)
-    route = fewest.route(grids[1], (0, 0), (3, 3))
-    route.save(tmp_path / "route.geojson")
-    saved = json.loads((tmp_path / "route.geojson").read_text())
-    assert saved["crs"]["properties"]["name"] == "urn:ogc:def:crs:EPSG::32633"
-    assert saved["features"][0]["geometry"]["coordinates"] == [
-        [x, y] for x, y, _ in route.waypoints
-    ]
 
 
 def test_labels_allocate_and_a_corridor_holds_the_best_route(tmp_path):
@@ -169,6 +161,31 @@ def test_named_prices_and_free_values():
     assert fewest.Grid(tiled, free=[-1], prices={41: 5}).prices.tolist() == [[1, 0, 5]]
 
 
+def test_large_starting_values_stay_exact(tmp_path):
+    large = 2**53 + 1
+    np.save(tmp_path / "starts.npy", np.asfortranarray([[large + 8, large], [large + 8] * 2]))
+    for starts in (
+        [[np.inf, large], [np.inf] * 2],
+        np.load(tmp_path / "starts.npy"),
+        tmp_path / "starts.npy",
+    ):
+        field = fewest.field(np.ones((2, 2)), starts=starts)
+        assert field.distances.tolist() == [[large + 1, large], [large + 2, large + 1]]
+
+
+def test_a_fraction_needs_its_unit_on_a_map_with_a_scale():
+    cells = np.ones((9, 9))
+    grid = fewest.Grid(cells, spacing=0.05)
+    for call in [
+        lambda: fewest.Grid(cells, spacing=0.05, radius=0.9),
+        lambda: fewest.field(grid, (4, 4), inflate=0.9),
+        lambda: fewest.drive(grid, (4, 4, "E"), (4, 5), footprint=(0.9, 0.8)),
+    ]:
+        with pytest.raises(ValueError, match=r"`0\.9m` or `0\.9cells`"):
+            call()
+    assert fewest.Grid(cells, spacing=0.05, radius="1.5cells").free.all()
+
+
 def test_rasters_that_cannot_be_used_say_what_to_do(tmp_path):
     values = prices().astype("f4")
     cost = fewest.Grid.load(write(tmp_path / "cost.tif", values), gis=True)
@@ -181,7 +198,7 @@ def test_rasters_that_cannot_be_used_say_what_to_do(tmp_path):
         tmp_path / "dem.tif", values, rasterio.Affine(30, 0, 500_015, 0, -20, 4_600_000)
     )
     for call, message in [
-        (lambda: field(values, rasterio.Affine(0.1, 0, 15, 0, -0.1, 41), "EPSG:4326"), "reproject"),
+        (lambda: field(values, rasterio.Affine(1, 0, 15, 0, -1, 99), "EPSG:4326"), "beyond a pole"),
         (lambda: field(values, rasterio.Affine(30, 5, 0, 5, -30, 0)), "rotated"),
         (lambda: field(np.stack([values] * 2)), "2 bands"),
         (lambda: fewest.field(cost, (0, 0), elevation=shifted), "not aligned"),

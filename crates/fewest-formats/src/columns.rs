@@ -2,6 +2,7 @@
 //!
 //! A spreadsheet's `x,y` is the opposite of `ROW,COL`, so a header that names the columns decides.
 
+use crate::map::Unit;
 use crate::text::{
     Line, Number, Record, Separator, filled_lines, has_digit, heading, is_alphanumeric, is_heading,
     skipped_note, words,
@@ -131,7 +132,9 @@ impl Named {
                     .map(String::from),
             );
             match (cell(Part::X), cell(Part::Y)) {
-                (Some(x), Some(y)) if x.ends_with('m') => words.extend([x.into(), y.into()]),
+                (Some(x), Some(y)) if Unit::split(x).is_some() => {
+                    words.extend([x.into(), y.into()])
+                }
                 (Some(x), Some(y)) => words.extend([format!("x={x}"), format!("y={y}")]),
                 _ => words.extend([cell(Part::Row)?.into(), cell(Part::Col)?.into()]),
             }

@@ -10,7 +10,7 @@ use crate::message::{Message, Spelling};
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Prints as `file:line: cause`, with the help on a line of its own.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Error(Box<Parts>);
 
 /// What decides the exit status, or the exception.
@@ -27,7 +27,7 @@ pub enum Kind {
     Unverified,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Parts {
     /// The file or the option.
     origin: Option<Message>,

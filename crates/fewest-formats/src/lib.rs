@@ -7,6 +7,7 @@ pub mod array;
 mod columns;
 mod error;
 mod fallible;
+mod geojson;
 mod input;
 pub mod json;
 mod magic;
@@ -20,6 +21,7 @@ mod raster;
 pub mod request;
 #[cfg(feature = "rules")]
 pub mod rules;
+mod side_files;
 pub mod text;
 pub mod way;
 

@@ -75,11 +75,6 @@ impl Output {
         Ok(output)
     }
 
-    /// The output with this name and another `extension`, which is checked likewise.
-    pub(crate) fn sibling(&self, extension: &str, taken: &[PathBuf]) -> Result<Self> {
-        Self::check(&self.name.with_extension(extension), Self::ANY_EXTENSION, taken)
-    }
-
     /// The name that it was given.
     pub fn name(&self) -> &Path {
         &self.name
@@ -111,19 +106,9 @@ impl Output {
         staged().map_err(|error| self.failure(error))
     }
 
-    fn replaces(&self, other: &Path) -> bool {
-        // The shell may have opened a file as standard input.
-        let other = if other == Path::new("-") { Path::new("/dev/stdin") } else { other };
-        match (fs::metadata(&self.target), fs::metadata(other)) {
-            (Ok(old), _) if !old.is_file() => false,
-            // Two names may be one file, as where letter case is ignored.
-            #[cfg(unix)]
-            (Ok(old), Ok(other)) => {
-                use std::os::unix::fs::MetadataExt;
-                (old.dev(), old.ino()) == (other.dev(), other.ino())
-            }
-            _ => resolve(other) == self.target,
-        }
+    pub(crate) fn replaces(&self, other: &Path) -> bool {
+        let is_device = fs::metadata(&self.target).is_ok_and(|old| !old.is_file());
+        !is_device && is_same_file(&self.target, other)
     }
 
     fn temporary(&self) -> io::Result<NamedTempFile> {
@@ -156,6 +141,22 @@ impl Staged<'_> {
         unfinished().retain(|path| path != temporary.path());
         temporary.persist(&self.output.target).map_err(|e| self.output.failure(e.error))?;
         Ok(())
+    }
+}
+
+/// Whether two paths lead to one file, which need not exist. `-` is standard input.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    // The shell may have opened a file as standard input.
+    let [one, other] =
+        [one, other].map(|path| if path == "-" { Path::new("/dev/stdin") } else { path });
+    match (fs::metadata(one), fs::metadata(other)) {
+        // Two names may be one file, as where letter case is ignored.
+        #[cfg(unix)]
+        (Ok(one), Ok(other)) => {
+            use std::os::unix::fs::MetadataExt;
+            (one.dev(), one.ino()) == (other.dev(), other.ino())
+        }
+        _ => resolve(one) == resolve(other),
     }
 }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use fewest::grid::{Cell, Source, Stance};
 
 use crate::columns::read_list;
-use crate::map::Map;
+use crate::map::{Map, Unit};
 use crate::text::{Number, filled_lines, has_digit};
 pub use crate::text::{heading, words};
 use crate::{Error, Note, Result, Setting, message, quote};
@@ -65,7 +65,7 @@ pub fn names_voxels(text: &str, cells: usize) -> bool {
         && parts.iter().all(|part| matches!(Number::typed(part), Some(Number::Whole(_))))
 }
 
-const HAS_NO_PLACE: &str = "only a ROS map or a placed raster has positions in metres";
+const HAS_NO_PLACE: &str = "only a ROS map or a placed raster has positions";
 
 fn not_a_cell(words: &[&str], help: &str) -> Error {
     Error::new(format!("{} is not a cell", quote(&words.join(",")))).help(help)
@@ -75,7 +75,7 @@ impl Map {
     /// The free cell that `words` name, one for each axis.
     pub fn cell(&self, words: &[&str]) -> Result<Cell> {
         let cell = self.any_cell(words)?;
-        if !words[0].ends_with('m') {
+        if Unit::split(words[0]).is_none() {
             return self.checked(cell, true);
         }
         self.checked(cell, false)
@@ -87,12 +87,16 @@ impl Map {
         let help = match (self.axes(), &self.world) {
             (3, _) => "the map is a volume: write LAYER,ROW,COL, counted from 0",
             _ if words.len() != 2 => "write ROW,COL, such as 3,7",
-            (_, Some(_)) => {
-                "write ROW,COL, counted from 0 at the top left, or a position such as 1.5m,-2m"
-            }
+            (_, Some(_)) => "write ROW,COL, counted from 0 at the top left",
             (_, None) => "write ROW,COL or x=COL,y=ROW, counted from 0 at the top left",
         };
-        let malformed = || not_a_cell(words, help);
+        let malformed = || match &self.world {
+            Some(world) if words.len() == 2 => {
+                let example = world.name(world.centre((0, 0)));
+                not_a_cell(words, &format!("{help}, or a position such as {example}"))
+            }
+            _ => not_a_cell(words, help),
+        };
         let count = |word: &str| match Number::parse(word).filter(|_| has_digit(word)) {
             Some(Number::Whole(count)) => usize::try_from(count).map_err(|_| malformed()),
             Some(Number::Real(count)) if count < 0.0 => {
@@ -107,15 +111,17 @@ impl Map {
             (&[first, second], 2) => (first, second),
             _ => return Err(malformed()),
         };
-        if let (Some(x), Some(y)) = (first.strip_suffix('m'), second.strip_suffix('m')) {
+        if let (Some((x, symbol)), Some((y, other))) = (Unit::split(first), Unit::split(second))
+            && symbol == other
+        {
             let Some(world) = &self.world else {
                 return Err(malformed().because(HAS_NO_PLACE));
             };
-            let metres = |word| match Number::parse(word).map(Number::to_f64) {
-                Some(metres) if metres.is_finite() && has_digit(word) => Ok(metres),
+            let coordinate = |word| match Number::parse(word).map(Number::to_f64) {
+                Some(number) if number.is_finite() && has_digit(word) => Ok(number),
                 _ => Err(malformed()),
             };
-            return world.cell((metres(x)?, metres(y)?));
+            return world.locate((coordinate(x)?, coordinate(y)?), symbol);
         }
         let named =
             |name: &str| [first, second].into_iter().find_map(|word| word.strip_prefix(name));
@@ -171,11 +177,10 @@ impl Map {
                     .iter()
                     .any(|&(x, y)| !world.is_ros && world.cell((x as f64, y as f64)).is_ok()) =>
             {
-                (
-                    Error::new(error),
-                    "if these are coordinates, write them as in 500075m,4599950m, with x first"
-                        .into(),
-                )
+                let example = world.name(world.centre((0, 0)));
+                let help =
+                    format!("if these are coordinates, write them as in {example}, with x first");
+                (Error::new(error), help.into())
             }
             _ => (Error::new(error), "rows and columns are counted from 0".into()),
         };
@@ -291,8 +296,10 @@ impl Map {
     /// A cell's size along each axis in metres, if it is known: the map's own, or else the spacing.
     pub(crate) fn known_sides(&self) -> Result<Option<Vec<f64>>> {
         match &self.world {
-            Some(world) => Ok(Some(world.sides()?.into())),
-            None => Ok(self.voxel_sides.clone().or(self.geometry.spacing.clone())),
+            Some(world) if world.cell_size.is_ok() || self.geometry.spacing.is_none() => {
+                Ok(Some(world.sides()?.into()))
+            }
+            _ => Ok(self.voxel_sides.clone().or(self.geometry.spacing.clone())),
         }
     }
 

@@ -77,7 +77,9 @@ impl Map {
                 return Ok(Some(None));
             }
             let (from, to) = match cells.len() {
-                4 | 5 if has_digit(cells[2]) && heading(cells[2]).is_err() => cells.split_at(2),
+                // A longitude such as `45deg` could be a heading too.
+                4 if has_digit(cells[2]) => cells.split_at(2),
+                5 if has_digit(cells[2]) && heading(cells[2]).is_err() => cells.split_at(2),
                 5 | 6 => cells.split_at(3),
                 _ => return Ok(None),
             };

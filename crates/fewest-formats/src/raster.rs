@@ -6,7 +6,7 @@ use fewest::grid::Distances;
 use tiff_writer::{ImageBuilder, TiffWriteSample, TiffWriter, WriteOptions};
 
 use crate::array::{self, Blocks};
-use crate::map::{Map, geo_keys};
+use crate::map::{Map, geo_tags};
 use crate::output::Sink;
 
 /// About how many cells a strip holds.
@@ -73,7 +73,7 @@ fn write_pages<T: TiffWriteSample>(
     let mut writer = TiffWriter::new(out, WriteOptions::auto()).map_err(failed)?;
     let page = ImageBuilder::new(cols as u32, rows as u32).sample_type::<T>().strips(strip as u32);
     let page =
-        geo_keys::tags(map.world.as_ref(), no_data).into_iter().fold(page, ImageBuilder::tag);
+        geo_tags::tags(map.world.as_ref(), no_data).into_iter().fold(page, ImageBuilder::tag);
     let pages: Vec<_> = (0..layers)
         .map(|_| writer.add_image(page.clone()))
         .collect::<Result<_, _>>()

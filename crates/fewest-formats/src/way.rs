@@ -4,16 +4,15 @@ use std::f64::consts::{FRAC_PI_4, SQRT_2};
 use std::io::{self, Write};
 
 use fewest::grid::{Cell, Direction, Distance};
-use serde_json::{Value, json};
 
-use crate::map::Map;
 use crate::map::world::tidy;
-use crate::{Error, Result, json};
+use crate::map::{Map, World};
+use crate::{Result, geojson};
 
 /// A way across a map.
 pub struct Way<'a> {
     pub(crate) map: &'a Map,
-    cost: Option<Distance>,
+    pub(crate) cost: Option<Distance>,
     /// Straight lines join them. It is empty if there is no way.
     pub(crate) stops: Vec<Cell>,
     /// The heading at each stop, for a robot.
@@ -55,9 +54,8 @@ impl<'a> Way<'a> {
 
     /// Refuses a format that cannot hold a way on `map`, before any search.
     pub fn check(map: &Map, extension: &str) -> Result<()> {
-        if extension == "geojson" && map.world.is_none() {
-            return Err(Error::new("GeoJSON needs a map with a place in the world")
-                .help("write .csv, which then holds cells"));
+        if extension == "geojson" {
+            geojson::frame(map)?;
         }
         Ok(())
     }
@@ -66,6 +64,14 @@ impl<'a> Way<'a> {
     /// [`Map::costs_are_ground_cells`].
     pub fn metres(&self) -> Option<f64> {
         let map = self.map;
+        if let Some(rows) = map.world.as_ref().and_then(World::row_sides) {
+            let length = |&[from, to]: &[Cell; 2]| {
+                let leg = map.leg(from, to);
+                let side = |axis: usize| rows[from.0][axis].midpoint(rows[to.0][axis]);
+                (leg[1] * side(0)).hypot(leg[2] * side(1))
+            };
+            return self.stops.first().map(|_| tidy(self.stops.array_windows().map(length).sum()));
+        }
         let sides = map.known_sides().ok()??;
         if self.headings.is_empty() && map.costs_are_ground_cells() {
             return Some(tidy(self.cost?.to_f64() * sides[0]));
@@ -122,7 +128,7 @@ impl<'a> Way<'a> {
     }
 
     /// The stops at the ends, at a seam, and from which it drives on in another direction.
-    fn bends(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn bends(&self) -> impl Iterator<Item = usize> {
         let stops = &self.stops;
         (0..stops.len()).filter(move |&stop| {
             let (Some(&before), Some(&after)) =
@@ -153,37 +159,6 @@ impl<'a> Way<'a> {
         };
         writeln!(out, "x,y,yaw")?;
         waypoints.into_iter().try_for_each(|(x, y, yaw)| writeln!(out, "{x},{y},{yaw}"))
-    }
-
-    /// One feature, or none if there is no way.
-    pub(crate) fn write_geojson(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Some(world) = &self.map.world else { return Ok(()) };
-        let bends: Vec<usize> = self.bends().collect();
-        let is_joined = |&one: &usize, &next: &usize| {
-            next > one + 1 || !self.map.crosses_seam(self.stops[one], self.stops[next])
-        };
-        let line = |bends: &[usize]| {
-            let mut points: Vec<_> =
-                bends.iter().map(|&stop| world.centre(self.stops[stop])).collect();
-            points.dedup();
-            // A line has two points at least.
-            points.resize(points.len().max(2), points[0]);
-            json!(points)
-        };
-        let geometry = match &bends.chunk_by(is_joined).map(line).collect::<Vec<_>>()[..] {
-            [line] => json!({"type": "LineString", "coordinates": line}),
-            lines => json!({"type": "MultiLineString", "coordinates": lines}),
-        };
-        let feature = |cost| {
-            let properties = json!({"cost": json::distance(cost), "metres": self.metres()});
-            json!({"type": "Feature", "properties": properties, "geometry": geometry})
-        };
-        let mut collection = json!({"type": "FeatureCollection"});
-        if let Some(name) = world.crs.name() {
-            collection["crs"] = json!({"type": "name", "properties": {"name": name}});
-        }
-        collection["features"] = self.cost.map(feature).into_iter().collect::<Value>();
-        json::write_line(out, &collection)
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fewest::grid::{Cell, Distance, Distances, Grid, Neighbourhood, Route, Trip};
 use fewest_formats::map::{self, volume};
+use fewest_formats::output::is_same_file;
 use fewest_formats::request::{
     Body, DriveRequest, FieldRequest, Layer, LoadedMap, MoveChoice, Report, RouteRequest, Spacing,
     Steps, Visit,
@@ -86,7 +87,7 @@ impl Map {
         });
         let mut read = Self::new(py, map?, options.encoding)?;
         if let Text::File(path) = &text {
-            let paths = std::iter::once(path).chain(&read.loaded.map().image);
+            let paths = std::iter::once(path).chain(&read.loaded.map().other_files);
             read.inputs = paths.filter_map(|path| std::path::absolute(path).ok()).collect();
         }
         Ok(read)
@@ -118,7 +119,7 @@ impl Map {
     /// These cells with the place of another map, and perhaps its marks.
     fn like(&self, py: Python, place: Place, marks: Option<Marks>) -> Result<Self> {
         self.changed(py, self.loaded.body(), |map| {
-            marks::set_place(map, place);
+            marks::set_place(map, place)?;
             marks.into_iter().for_each(|marks| marks::set_marks(map, marks));
             Ok(())
         })
@@ -179,6 +180,10 @@ impl Map {
             .collect())
     }
 
+    fn was_read_from(&self, path: PathBuf) -> bool {
+        self.inputs.first().is_some_and(|own| is_same_file(own, &path))
+    }
+
     fn shape(&self) -> Vec<usize> {
         self.grid().shape()[3 - self.loaded.map().axes()..].into()
     }
@@ -209,6 +214,11 @@ impl Map {
     fn free<'py>(&self, py: Python<'py>, as_read: bool) -> Result<Bound<'py, PyArray1<bool>>> {
         let grid = if as_read { self.loaded.map().as_read() } else { self.grid() };
         Ok(arrays::each_cell(grid, |cell| [grid.is_free(cell)])?.into_pyarray(py))
+    }
+
+    fn listed_walls<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyArray1<bool>>> {
+        let is_listed = |cell| [self.loaded.map().is_listed_wall(cell)];
+        Ok(arrays::each_cell(self.grid(), is_listed)?.into_pyarray(py))
     }
 
     fn prices<'py>(&self, py: Python<'py>, as_read: bool) -> Result<Bound<'py, PyAny>> {

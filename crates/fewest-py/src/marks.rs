@@ -1,10 +1,10 @@
 //! What a map holds beside its cells, as plain values that Python can keep and give back.
 
-use std::sync::Arc;
-
 use fewest::grid::Cell;
-use fewest_formats::map::{Crs, Map, World};
+use fewest_formats::Result;
+use fewest_formats::map::{Crs, GeoKeys, Map, Unit, World};
 
+/// The metres in a unit if it is a length, the EPSG code, the definition, and a GeoTIFF's keys.
 type System = (Option<f64>, Option<u32>, Option<String>, (Vec<u16>, Vec<f64>, String));
 /// The origin, the step, whether it is counted as in ROS, and the reference system.
 type Placed = ((f64, f64), (f64, f64), bool, System);
@@ -15,23 +15,35 @@ pub type Marks = (Vec<Cell>, Vec<Cell>, Option<Vec<u64>>, bool);
 
 pub fn place(map: &Map) -> Place {
     let placed = |World { origin, step, is_ros, crs, .. }: World| {
-        let Crs { metres, epsg, wkt, geo_keys } = Arc::unwrap_or_clone(crs);
-        (origin, step, is_ros, (metres, epsg, wkt, geo_keys))
+        let metres = if let Ok(Unit::Length(metres)) = crs.unit { Some(metres) } else { None };
+        let GeoKeys { directory, numbers, text } = crs.geo_keys.clone();
+        (origin, step, is_ros, (metres, crs.epsg, crs.text.clone(), (directory, numbers, text)))
     };
     (map.world.clone().map(placed), map.voxel_sides.clone(), map.no_data)
 }
 
-pub fn set_place(map: &mut Map, (placed, voxel_sides, no_data): Place) {
+pub fn set_place(map: &mut Map, (placed, voxel_sides, no_data): Place) -> Result<()> {
     let size = (map.grid.rows(), map.grid.cols());
-    map.world = placed.map(|(origin, step, is_ros, (metres, epsg, wkt, geo_keys))| World {
-        origin,
-        step,
-        is_ros,
-        size,
-        crs: Arc::new(Crs { metres, epsg, wkt, geo_keys }),
-    });
+    let world = |(origin, step, is_ros, system): Placed| match is_ros {
+        true => Ok(World::of_ros(step.0, origin, size)),
+        false => {
+            World::of_transform([step.0, 0.0, origin.0, 0.0, step.1, origin.1], size, crs(system))
+        }
+    };
+    map.world = placed.map(world).transpose()?;
     map.voxel_sides = voxel_sides;
     map.no_data = no_data;
+    Ok(())
+}
+
+fn crs((metres, epsg, definition, (directory, numbers, text)): System) -> Crs {
+    let unknown = || Crs::unknown("the unit of the map's reference system is not known");
+    match definition.or(epsg.map(|code| code.to_string())) {
+        _ if !directory.is_empty() => GeoKeys { directory, numbers, text }.into_crs(),
+        Some(definition) => Crs::parse(&definition).unwrap_or_else(|_| unknown()),
+        None if metres.is_some() => Crs::default(),
+        None => unknown(),
+    }
 }
 
 pub fn marks(map: &Map) -> Marks {

@@ -118,6 +118,8 @@ pub fn steps(keywords: &Keywords) -> Result<Steps> {
                     || request::walk(&given.to_string()).map_err(|it| it.in_option(Setting::Walk));
                 steps.walk = Some(given.extract().or_else(|_| typed())?);
             }
+            "is_own_elevation" => steps.is_own_elevation = given.extract()?,
+            "background" => steps.background = Some(named(given)?),
             "snap" => steps.snap = length(given, Setting::Snap)?,
             _ => return of_body(&mut steps.body, name, given),
         }
@@ -165,7 +167,14 @@ pub fn layer(given: &Any) -> Result<Option<Layer>> {
     let mut shape = [1; 3];
     shape[3 - array.ndim()..].copy_from_slice(array.shape());
     let values = Arc::new(array.as_slice().map_err(PyErr::from)?.to_vec());
-    Ok(Some(Layer::Array(Raster { shape, values, large, world: None, has_no_data: false })))
+    Ok(Some(Layer::Array(Raster {
+        shape,
+        values,
+        large,
+        world: None,
+        height_unit: Ok(1.0),
+        has_no_data: false,
+    })))
 }
 
 pub fn gait(keywords: &Keywords) -> Result<Gait> {
@@ -184,6 +193,7 @@ pub fn gait(keywords: &Keywords) -> Result<Gait> {
             "costs" => gait.costs = given.extract()?,
             "headings" => gait.headings = count(given, Setting::Headings)?,
             "footprint" => gait.footprint = footprint(given)?,
+            "background" => gait.steps.background = Some(named(given)?),
             "snap" => gait.steps.snap = length(given, Setting::Snap)?,
             _ => return of_body(&mut gait.steps.body, name, given),
         }

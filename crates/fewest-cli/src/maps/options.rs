@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use fewest::grid::{Corners, HexLayout, Pay, Wrap};
 use fewest_formats::map::{Format, Map, Options, PriceList};
+use fewest_formats::output::is_same_file;
 use fewest_formats::place::{self, Length};
-use fewest_formats::request::{Body, Context, Layer, LoadedMap, MoveChoice, Spacing, Steps, walk};
+use fewest_formats::request::{
+    Background, Body, Context, Layer, LoadedMap, MoveChoice, Spacing, Steps, walk,
+};
 use fewest_formats::text::{Labels, Number};
 use fewest_formats::{Setting, amounts};
 
@@ -30,6 +33,9 @@ pub struct MapArguments {
     /// A price, which may be 0, for each character or number named: '~=3,T=2'
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "The map")]
     price: Vec<PriceList>,
+    /// Which cells of a @RASTER are no sources: those of 0 too, or only those of NODATA
+    #[arg(long, value_name = "0|nodata", help_heading = "The map")]
+    background: Option<Background>,
     /// What a ROS map's unknown cells are
     #[arg(long, value_parser = ["wall", "free"], default_value = "wall", help_heading = "The map")]
     unknown: String,
@@ -144,7 +150,8 @@ impl MapArguments {
             falloff: self.falloff,
             weight: self.weight,
         };
-        Ok(Steps { body, snap: length(self.snap.as_deref(), Setting::Snap)?, ..Steps::default() })
+        let snap = length(self.snap.as_deref(), Setting::Snap)?;
+        Ok(Steps { body, snap, background: self.background, ..Steps::default() })
     }
 
     pub fn load(
@@ -168,13 +175,14 @@ impl MapArguments {
         };
         files.reads(&self.map)?;
         let mut map = Map::read(console.open(&self.map)?, &options)?;
-        if let Some(image) = &map.image {
-            files.reads(image)?;
+        for path in &map.other_files {
+            files.reads(path)?;
         }
         if map.could_be_volume() && (steps.need_a_volume() || asked.names_voxels(console)) {
             map = map.as_volume()?.unwrap_or(map);
         }
-        for note in &map.notes {
+        // Notes on walls and prices do not hold for heights, which are read again with their own.
+        for note in map.notes.iter().filter(|_| !steps.is_own_elevation) {
             console.note(note.clone());
         }
         Ok(LoadedMap::new(map, Body::default())?)
@@ -186,6 +194,7 @@ impl StepArguments {
         if let Some(MoveChoice::File(path)) = &self.moves {
             files.reads(path)?;
         }
+        let elevation = layer(self.elevation.as_deref(), files)?;
         Ok(Steps {
             moves: self.moves.clone(),
             layout: self.layout,
@@ -194,7 +203,8 @@ impl StepArguments {
             pay: self.pay,
             spacing: self.spacing.clone(),
             gis: self.gis,
-            elevation: layer(self.elevation.as_deref(), files)?,
+            is_own_elevation: matches!(&elevation, Some(Layer::File(dem)) if is_same_file(dem, &map.map)),
+            elevation,
             walk: self.walk,
             ..map.steps()?
         })

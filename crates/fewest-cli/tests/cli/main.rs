@@ -8,6 +8,7 @@ mod judge;
 mod lattices;
 mod misreads;
 mod puzzles;
+mod rasters;
 mod released;
 mod routes;
 mod shared;

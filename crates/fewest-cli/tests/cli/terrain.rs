@@ -1,6 +1,6 @@
 //! Rasters with a place in the world. The Python tests check the files against GDAL.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::Scratch;
 
@@ -32,16 +32,13 @@ fn a_field_keeps_its_place_through_every_format() {
 fn sources_may_come_from_a_raster_and_routes_go_to_a_gis() {
     let scratch = Scratch::with_map(&format!("{GRID}/1 1 1/1 1 1"));
     scratch.write("sites", format!("{GRID}/41 0 -5/0 0 7").replace('/', "\n"));
-    scratch.out("field map --gis --from @sites --nearest zones.csv");
+    scratch.out("field map --gis --from @sites --background 0 --nearest zones.csv");
     assert_eq!(scratch.read("zones.csv"), b"41,41,7\n41,7,7\n");
-    scratch.write("map.prj", r#"PROJCS["a \"name\"\n",UNIT["metre",1]]"#);
-    scratch.out("route map --gis --moves 4 --from 0,0 --to 0,2 -o route.csv -o route.geojson");
+    let route = "route map --gis --moves 4 --from 0,0 --to 0,2";
+    scratch.refuses(&format!("{route} -o route.geojson"), &["longitude", ".csv"]);
+    scratch.write("map.prj", r#"LOCAL_CS["the ""yard""",UNIT["metre",1]]"#);
+    scratch.out(&format!("{route} -o route.csv"));
     assert_eq!(scratch.read("route.csv"), b"x,y,yaw\n1015,2030,0\n1075,2030,0\n");
-    let saved: Value = serde_json::from_slice(&scratch.read("route.geojson")).unwrap();
-    assert_eq!(
-        saved["crs"]["properties"]["name"].as_str().unwrap().as_bytes(),
-        scratch.read("map.prj")
-    );
     scratch.out("field map --gis --from 0,0 -o out.asc");
     assert_eq!(scratch.read("out.prj"), scratch.read("map.prj"));
 }

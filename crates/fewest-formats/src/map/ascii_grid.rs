@@ -4,10 +4,13 @@ use std::path::Path;
 
 use fewest::grid::Grid;
 
+use super::metadata::{Metadata, is_near_no_data, unscaled};
 use super::values::Values;
-use super::{Crs, Format, Map, Options, World, header};
+use super::{Crs, Format, Map, Options, geotiff, header};
 use crate::text::{Line, Number, lines};
-use crate::{Error, Input, Result, Setting, message, quote};
+use crate::{Error, Result, Setting, message, quote};
+
+const WGS_84: u32 = 4326;
 
 pub(super) fn is_grid(text: &str) -> bool {
     let has = |key| header::find(text, key).is_some();
@@ -23,6 +26,7 @@ pub(super) fn read(text: &str, path: Option<&Path>, options: &Options) -> Result
     let mut null = "*";
     let mut multiplier = None;
     let mut place = Vec::new();
+    let mut is_in_degrees = false;
     let is_key = |line: &Line| {
         let key = header::entry(*line).0;
         key.starts_with(char::is_alphabetic) && Number::parse(key).is_none()
@@ -40,15 +44,24 @@ pub(super) fn read(text: &str, path: Option<&Path>, options: &Options) -> Result
                 no_data = Number::parse(value);
             }
             "multiplier" => multiplier = Some(number(value, line)?.to_f64()),
-            "cellsize" | "dx" | "dy" => place.push((key, number(value, line)?.to_f64())),
-            _ => place
-                .extend(Number::typed(&value.replace(',', ".")).map(|value| (key, value.to_f64()))),
+            "north" | "south" | "east" | "west" => {
+                let angle = line.text.split_once(':').and_then(|(_, rest)| degrees(rest.trim()));
+                is_in_degrees |= angle.is_some();
+                place.push((key, angle.map_or_else(|| coordinate(value, line), Ok)?));
+            }
+            "cellsize" | "dx" | "dy" | "xllcorner" | "yllcorner" | "xllcenter" | "yllcenter" => {
+                place.push((key, coordinate(value, line)?));
+            }
+            _ => {}
         }
     }
     let (Some(rows), Some(cols)) = (rows, cols) else {
         return Err(Error::new("the header lacks `nrows` or `ncols`").help("add the missing line"));
     };
     let cells = Grid::check_size(rows, cols)?;
+    let beside = Metadata::of_aux_xml_beside(path)?;
+    let (no_data, scaling) = (no_data.or(beside.no_data.map(Number::from)), beside.scaling());
+    let mask = geotiff::mask_beside(path, (rows, cols))?;
     let mut values = Values::new(options, cells.min(text.len()))?;
     // Where the first line is one row, every line must be: a short row would shift all the rest.
     let is_wrapped = lines.peek().is_some_and(|line| line.text.split_whitespace().count() != cols);
@@ -63,12 +76,13 @@ pub(super) fn read(text: &str, path: Option<&Path>, options: &Options) -> Result
                 return Err(error.help("mend the grid or the header"));
             }
             let mut value = if word == null { Number::MISSING } else { number(word, line)? };
-            if no_data.is_some_and(|no_data| is_same(value, no_data, has_floats)) {
+            let is_hidden = mask.as_ref().is_some_and(|mask| mask[count]);
+            if is_hidden || no_data.is_some_and(|no_data| is_same(value, no_data, has_floats)) {
                 value = Number::MISSING;
             } else if let Some(multiplier) = multiplier {
                 value = (value.to_f64() * multiplier).into();
             }
-            values.push(value).map_err(|error| error.at(line.number))?;
+            values.push(unscaled(value, scaling)).map_err(|error| error.at(line.number))?;
             count += 1;
         }
         if !is_wrapped && count - before != cols {
@@ -90,41 +104,45 @@ pub(super) fn read(text: &str, path: Option<&Path>, options: &Options) -> Result
         let reading = "cells of 0 are walls, beside those of the header's NODATA; ";
         map.notes.push(message![reading, Setting::Wall, " names others"]);
     }
-    let projection = path.map(|path| path.with_extension("prj")).filter(|path| path.is_file());
-    let crs = projection.as_deref().and_then(read_projection);
-    let transform = transform(&place, (rows, cols));
-    // Without a `.prj`, only the numbers can tell.
-    if let (None, Some([width, _, x, _, _, y])) = (&crs, transform)
-        && width < 0.01
-        && (1.0..=360.0).contains(&x.abs().max(y.abs()))
-    {
-        map.notes.push(
-            "the cell size was taken for metres; if it is in degrees, reproject the grid".into(),
-        );
-    }
-    let world = transform.map(|it| World::of_transform(it, (rows, cols), crs.unwrap_or_default()));
-    // A grid whose place makes no sense can still be searched in cells.
-    map.place(world.and_then(Result::ok));
-    map.no_data =
-        no_data.map(Number::to_f64).or((null == "*" && text.contains('*')).then_some(f64::NAN));
-    map.image = projection;
-    Ok(map)
+    let own = Metadata {
+        transform: transform(&place, (rows, cols), is_in_degrees),
+        crs: Metadata::prj_beside(path)?,
+        no_data: no_data
+            .map(Number::to_f64)
+            .or((null == "*" && text.contains('*')).then_some(f64::NAN)),
+        ..Metadata::default()
+    };
+    // GRASS does not name the datum, which hardly changes a length.
+    let implied =
+        Metadata { crs: is_in_degrees.then(|| Crs::of_code(WGS_84)), ..Metadata::default() };
+    own.or(beside).or(implied).onto(map)
 }
 
-/// The older form, which lists keywords, tells only whether it is in degrees.
-fn read_projection(path: &Path) -> Option<Crs> {
-    let text = Input::open(path).and_then(Input::into_text).ok()?;
-    let in_degrees = Crs { metres: None, ..Crs::default() };
-    Crs::parse(&text).ok().or(text.contains("GEOGRAPHIC").then_some(in_degrees))
+/// Reads an angle as GRASS writes it, such as `45N` or `15:00:18.5W`.
+fn degrees(text: &str) -> Option<f64> {
+    let digits = text.strip_suffix(['N', 'S', 'E', 'W', 'n', 's', 'e', 'w'])?;
+    let parts = digits.splitn(3, ':').zip([1.0, 60.0, 3600.0]);
+    let size: Option<f64> = parts.map(|(part, per)| Some(part.parse::<f64>().ok()? / per)).sum();
+    Some(if text.ends_with(['S', 'W', 's', 'w']) { -size? } else { size? })
 }
 
-/// The numbers of [`World::of_transform`], from ESRI's keys or GRASS's.
-fn transform(keys: &[(&str, f64)], (rows, cols): (usize, usize)) -> Option<[f64; 6]> {
+fn coordinate(word: &str, line: Line) -> Result<f64> {
+    number(word, line).map(Number::to_f64)
+}
+
+/// The numbers of [`Metadata::transform`], from ESRI's keys or GRASS's.
+fn transform(
+    keys: &[(&str, f64)],
+    (rows, cols): (usize, usize),
+    is_in_degrees: bool,
+) -> Option<[f64; 6]> {
     let get =
         |name| keys.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|&(_, value)| value);
     if let [Some(north), Some(south), Some(east), Some(west)] =
         ["north", "south", "east", "west"].map(get)
     {
+        // A region may cross the antimeridian.
+        let east = if is_in_degrees && east <= west { east + 360.0 } else { east };
         return Some([
             (east - west) / cols as f64,
             0.0,
@@ -143,7 +161,7 @@ fn transform(keys: &[(&str, f64)], (rows, cols): (usize, usize)) -> Option<[f64;
 /// A raster of single-precision floats may spell one value in two ways.
 fn is_same(value: Number, no_data: Number, has_floats: bool) -> bool {
     match (value, no_data) {
-        (Number::Real(value), Number::Real(no_data)) => value as f32 == no_data as f32,
+        (Number::Real(value), Number::Real(no_data)) => is_near_no_data(value, no_data),
         _ => {
             value == no_data || (has_floats && value.to_f64() == f64::from(no_data.to_f64() as f32))
         }

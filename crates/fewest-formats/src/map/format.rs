@@ -5,11 +5,13 @@
 use std::path::Path;
 use std::str::FromStr;
 
+use super::metadata::Metadata;
 use super::{
     Map, Options, ascii_grid, characters, geotiff, grey, header, lists, moving_ai, npy, numbers,
     printed, ros, volume,
 };
 use crate::input::Decoded;
+use crate::side_files::SideFile;
 use crate::text::{Labels, Layout, Rows, Table, has_digit, name_the_encoding, undecodable};
 use crate::{Error, Input, Result, Setting, magic, message, quote};
 
@@ -65,7 +67,7 @@ impl FromStr for Format {
 pub(super) fn read(input: Input, options: &Options) -> Result<Map> {
     match options.format.or_else(|| of_first_bytes(input.head())) {
         Some(Format::Npy) => return npy::read(input, options),
-        Some(Format::Image) if grey::is_image(input.head()) => return grey::read(input, options),
+        Some(Format::Image) if grey::is_image(input.head()) => return read_image(input, options),
         Some(Format::Tiff) => return geotiff::read(input, options),
         None | Some(Format::MovingAi | Format::Asc | Format::Voxels) => {
             header::check_size(input.head())?;
@@ -88,6 +90,21 @@ pub(super) fn read(input: Input, options: &Options) -> Result<Map> {
         }
         Ok(map)
     })
+}
+
+/// A GIS places an image by the files beside it.
+fn read_image(input: Input, options: &Options) -> Result<Map> {
+    let path = input.unpacked_path();
+    let metadata = Metadata::default().with_side_files(path.as_deref())?;
+    let has_mask = SideFile::Mask.beside(path.as_deref()).is_some();
+    // Black is a wall anyway, but not under `gis` or among raw values.
+    let is_black_a_wall = !options.gis && !options.is_raw && options.wall.is_none();
+    let has_no_data = metadata.no_data.is_some_and(|level| level != 0.0 || !is_black_a_wall);
+    if has_mask || has_no_data || metadata.scaling().is_some() {
+        return Err(Error::new("a file beside the image gives it a mask, NODATA or a scale")
+            .help("convert it to GeoTIFF, as with `gdal_translate`"));
+    }
+    metadata.onto(grey::read(input, options)?)
 }
 
 fn of_first_bytes(head: &[u8]) -> Option<Format> {

@@ -1,21 +1,25 @@
 //! TIFF and GeoTIFF: one band of any real type. Several pages of one size are a volume.
 
 use std::ops::Range;
+use std::path::Path;
 
 use fewest::grid::Grid;
 use tiff_reader::{Ifd, OpenOptions, TiffError, TiffFile};
 
-use super::geo_keys::{self, NO_DATA};
+use super::metadata::{is_near_no_data, unscaled};
 use super::samples::Samples;
 use super::values::Values;
-use super::{Format, Map, Options, volume};
+use super::{Format, Map, Options, geo_tags, volume};
+use crate::side_files::SideFile;
 use crate::text::Number;
 use crate::{Error, Input, Result, fallible, printable};
 
 const KIND_OF_PAGE: u16 = 254;
 const OVERVIEW: u64 = 1;
 const MASK: u64 = 4;
-const GDAL_METADATA: u16 = 42112;
+const DESCRIPTION: u16 = 270;
+const EXTRA_SAMPLES: u16 = 338;
+const WHITE_IS_ZERO: u16 = 0;
 
 /// About how many cells are decoded at a time.
 const BAND: usize = 1 << 20;
@@ -25,24 +29,9 @@ pub(super) fn is_tiff(head: &[u8]) -> bool {
 }
 
 pub(super) fn read(input: Input, options: &Options) -> Result<Map> {
-    let beside = |extension| input.path().map(|path| path.with_extension(extension));
-    let world_file = ["tfw", "tifw", "wld"].into_iter().filter_map(beside).find(|it| it.is_file());
-    let limits = OpenOptions {
-        block_cache_bytes: 0,
-        decode_output_bytes: 8 << 30,
-        ..OpenOptions::default()
-    };
-    let file = match input.path().filter(|_| input.size().is_some()) {
-        Some(path) => TiffFile::open_with_options(path, limits),
-        None => TiffFile::from_bytes_with_options(input.into_bytes(u64::MAX)?, limits),
-    };
-    let file = file.map_err(damaged)?;
-    let of_kind = |kind: u64| {
-        let own =
-            |page: &Ifd| page.tag(KIND_OF_PAGE).and_then(|tag| tag.value.as_u64()).unwrap_or(0);
-        file.ifds().iter().filter(move |page| own(page) & (OVERVIEW | MASK) == kind)
-    };
-    let pages: Vec<Page> = of_kind(0).map(Page::new).collect::<Result<_>>()?;
+    let path = input.unpacked_path();
+    let file = open(input)?;
+    let pages: Vec<Page> = of_kind(&file, 0).map(Page::new).collect::<Result<_>>()?;
     let Some(first) = pages.first() else { return Err(Error::new("the TIFF file holds no image")) };
     if pages.iter().any(|page| (page.size, page.samples) != (first.size, first.samples)) {
         return Err(Error::new(
@@ -55,37 +44,51 @@ pub(super) fn read(input: Input, options: &Options) -> Result<Map> {
         1 => Grid::check_size(rows, cols)?,
         layers => volume::check_size([layers, rows, cols])?,
     };
-    let mask = of_kind(MASK).next().map(Page::new).transpose()?;
-    let mask = mask.filter(|mask| pages.len() == 1 && mask.size == first.size);
     check_claims(&pages, file.source().len())?;
-    let world = if pages.len() == 1 { geo_keys::read_world(first.ifd, first.size)? } else { None };
-    let text = |code| first.ifd.tag(code).and_then(|tag| tag.value.as_str());
-    let no_data = text(NO_DATA).and_then(|text| text.trim_matches([' ', '\0']).parse::<f64>().ok());
-    let missing = no_data.map(|value| first.samples.rounded(value));
+    if pages.len() > 1 {
+        refuse_hyperstack(first.ifd)?;
+    }
+    let metadata = geo_tags::read(first.ifd)?.with_side_files(path.as_deref())?;
+    let own_mask = of_kind(&file, MASK).next().map(Page::new).transpose()?;
+    let own_mask = own_mask.filter(|mask| pages.len() == 1 && mask.size == first.size);
+    let side_mask = mask_beside(path.as_deref(), first.size)?;
+    let missing = metadata.no_data.map(|value| first.samples.rounded(value));
+    let is_no_data = |stored: f64| match (first.samples.kind, metadata.no_data) {
+        _ if Some(stored) == missing => true,
+        ('f', Some(no_data)) => is_near_no_data(stored, no_data),
+        _ => false,
+    };
+    let (scaling, black) = (metadata.scaling(), first.inverted_black(options));
 
     let mut values = Values::new(options, cells)?;
-    values.as_samples(first.samples)?;
+    if scaling.is_none() {
+        values.as_samples(first.samples)?;
+    }
     for page in &pages {
         let band = page.block.0 * (BAND / (page.block.0 * cols).max(1)).max(1);
         for top in (0..rows).step_by(band) {
             let rows = top..rows.min(top + band);
-            let bytes = page.decode(&file, rows.clone())?;
-            let mut is_absent = page.absent_cells(rows.clone());
-            if let Some(mask) = &mask {
-                is_absent.resize(rows.len() * cols, false);
-                let shown = mask.decode(&file, rows)?;
-                is_absent
-                    .iter_mut()
-                    .zip(shown)
-                    .for_each(|(is_absent, shown)| *is_absent |= shown == 0);
+            // GDAL fills a block that the file leaves out with NODATA, or with 0 if there is none.
+            let mut is_hidden =
+                if missing.is_some() { page.absent_cells(rows.clone()) } else { Vec::new() };
+            if page.has_alpha {
+                hide(&mut is_hidden, &page.zeros(&file, 1, rows.clone())?);
             }
-            let mut is_absent = is_absent.into_iter();
-            page.samples.decode(&bytes, |number| {
-                // GDAL fills a block that the file leaves out with NODATA, or with 0 if there is none.
-                let is_absent =
-                    is_absent.next() == Some(true) && (missing.is_some() || mask.is_some());
-                let is_missing = is_absent || Some(number.to_f64()) == missing;
-                values.push(if is_missing { Number::MISSING } else { number })
+            if let Some(mask) = &own_mask {
+                hide(&mut is_hidden, &mask.zeros(&file, 0, rows.clone())?);
+            }
+            if let Some(mask) = &side_mask {
+                hide(&mut is_hidden, &mask[rows.start * cols..rows.end * cols]);
+            }
+            let mut is_hidden = is_hidden.into_iter();
+            page.samples.decode(&page.decode(&file, 0, rows)?, |stored| {
+                values.push(match (stored, black) {
+                    _ if is_hidden.next() == Some(true) || is_no_data(stored.to_f64()) => {
+                        Number::MISSING
+                    }
+                    (Number::Whole(level), Some(black)) => Number::Whole(black - level),
+                    _ => unscaled(stored, scaling),
+                })
             })?;
         }
     }
@@ -93,31 +96,74 @@ pub(super) fn read(input: Input, options: &Options) -> Result<Map> {
     if pages.len() > 1 {
         map.grid = map.grid.in_layers(pages.len())?;
     }
-    if text(GDAL_METADATA).is_some_and(is_scaled) {
-        map.notes.push(
-            "the band's scale and offset were not applied; `gdal_translate -unscale` does that"
-                .into(),
-        );
-    }
-    if world.is_none() && world_file.is_some() {
-        map.notes.push(
-            "the world file beside it was not read; `gdal_translate` puts its place in the TIFF"
-                .into(),
-        );
-    }
-    map.no_data = no_data;
-    map.place(world);
-    Ok(map)
+    metadata.onto(map)
 }
 
-/// Whether GDAL's metadata gives the band a scale other than 1 or an offset other than 0.
-fn is_scaled(metadata: &str) -> bool {
-    [("role=\"scale\">", 1.0), ("role=\"offset\">", 0.0)].into_iter().any(|(key, plain)| {
-        let value = metadata
-            .split_once(key)
-            .and_then(|(_, rest)| rest.split('<').next()?.parse::<f64>().ok());
-        value.is_some_and(|value| value != plain)
-    })
+fn open(input: Input) -> Result<TiffFile> {
+    let limits = OpenOptions {
+        block_cache_bytes: 0,
+        decode_output_bytes: 8 << 30,
+        ..OpenOptions::default()
+    };
+    let file = match input.path().filter(|_| input.size().is_some()) {
+        Some(path) => TiffFile::open_with_options(path, limits),
+        None => TiffFile::from_bytes_with_options(input.into_bytes(u64::MAX)?, limits),
+    };
+    file.map_err(damaged)
+}
+
+fn of_kind(file: &TiffFile, kind: u64) -> impl Iterator<Item = &Ifd> {
+    let own = |page: &Ifd| page.tag(KIND_OF_PAGE).and_then(|tag| tag.value.as_u64()).unwrap_or(0);
+    file.ifds().iter().filter(move |page| own(page) & (OVERVIEW | MASK) == kind)
+}
+
+fn hide(is_hidden: &mut Vec<bool>, more: &[bool]) {
+    is_hidden.resize(more.len(), false);
+    is_hidden.iter_mut().zip(more).for_each(|(is_hidden, more)| *is_hidden |= more);
+}
+
+/// Which cells the `.msk` beside a raster of this size hides, if there is one.
+pub(super) fn mask_beside(
+    raster: Option<&Path>,
+    size: (usize, usize),
+) -> Result<Option<Vec<bool>>> {
+    let Some(path) = SideFile::Mask.beside(raster) else { return Ok(None) };
+    let read = || {
+        let file = open(Input::open(&path)?)?;
+        let page = Page::new(file.ifd(0).map_err(damaged)?)?;
+        if page.size != size {
+            return Err(Error::new("the mask has another size than its raster").help(
+                "save the raster again, or remove the mask if it is left from an older one",
+            ));
+        }
+        check_claims(std::slice::from_ref(&page), file.source().len())?;
+        page.zeros(&file, 0, 0..size.0)
+    };
+    read().map(Some).map_err(|error| error.in_file(path.display()))
+}
+
+/// Refuses pages that are channels or moments, as ImageJ, OME and tifffile describe them.
+fn refuse_hyperstack(first: &Ifd) -> Result<()> {
+    let text = first.tag(DESCRIPTION).and_then(|tag| tag.value.as_str()).unwrap_or_default();
+    let count = |keys: [&str; 2]| {
+        let rest = keys.iter().find_map(|key| text.split_once(key))?.1;
+        rest.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u64>().ok().filter(|&it| it > 1)
+    };
+    let long_axes = || {
+        let described: serde_json::Value = serde_json::from_str(text).ok()?;
+        Some(described["shape"].as_array()?.iter().filter(|len| **len != 1).count())
+    };
+    let slices = count(["\nslices=", " SizeZ=\""]);
+    let what =
+        match (count(["\nchannels=", " SizeC=\""]), count(["\nframes=", " SizeT=\""]), long_axes())
+        {
+            (Some(channels), ..) => format!("{channels} channels"),
+            (_, Some(frames), _) if slices.is_some() => format!("{frames} time points"),
+            (.., Some(axes @ 4..)) => format!("{axes} axes"),
+            _ => return Ok(()),
+        };
+    Err(Error::new(format!("the stack has {what}, and a volume has one value in each cell"))
+        .help("save one channel at one time, as with Image > Duplicate in ImageJ"))
 }
 
 fn damaged(error: TiffError) -> Error {
@@ -129,6 +175,9 @@ struct Page<'a> {
     ifd: &'a Ifd,
     size: (usize, usize),
     samples: Samples,
+    bits: u16,
+    /// Whether a second band says which cells are transparent.
+    has_alpha: bool,
     /// The rows and columns of a strip or a tile.
     block: (usize, usize),
     /// The bytes that the file has for each.
@@ -138,7 +187,9 @@ struct Page<'a> {
 impl<'a> Page<'a> {
     fn new(ifd: &'a Ifd) -> Result<Self> {
         let layout = ifd.raster_layout().map_err(damaged)?;
-        if layout.samples_per_pixel != 1 {
+        let extra = ifd.tag(EXTRA_SAMPLES).and_then(|tag| tag.value.as_u64());
+        let has_alpha = layout.samples_per_pixel == 2 && matches!(extra, Some(1 | 2));
+        if layout.samples_per_pixel != 1 && !has_alpha {
             let cause =
                 format!("the raster has {} bands, and a map has one", layout.samples_per_pixel);
             return Err(Error::new(cause).help("save one band, as with `gdal_translate -b 1`"));
@@ -159,20 +210,41 @@ impl<'a> Page<'a> {
         };
         let samples = Samples { kind, size: layout.bytes_per_sample };
         let block = (block.0.max(1), block.1.max(1));
-        Ok(Self { ifd, size, samples, block, lengths: lengths.unwrap_or_default() })
+        let (bits, lengths) = (layout.bits_per_sample, lengths.unwrap_or_default());
+        Ok(Self { ifd, size, samples, bits, has_alpha, block, lengths })
+    }
+
+    /// The level of black in a picture that stores white as 0, if the options read it as a picture.
+    /// Numbers that are named, or are prices or heights, stay as they are stored.
+    fn inverted_black(&self, options: &Options) -> Option<u64> {
+        let is_picture =
+            options.is_plain() && options.wall.is_none() && (self.bits == 1 || !options.costs);
+        let is_inverted = self.ifd.photometric_interpretation() == Some(WHITE_IS_ZERO);
+        (is_picture && is_inverted && self.samples.kind == 'u')
+            .then(|| u64::MAX >> (64 - self.bits))
+    }
+
+    /// Which cells of these rows are 0 in a band.
+    fn zeros(&self, file: &TiffFile, band: usize, rows: Range<usize>) -> Result<Vec<bool>> {
+        fallible::ensure(rows.len() * self.size.1 * (self.samples.size + 1))?;
+        let bytes = self.decode(file, band, rows)?;
+        Ok(bytes.chunks(self.samples.size).map(|sample| sample.iter().all(|&it| it == 0)).collect())
     }
 
     fn blocks_across(&self) -> usize {
         self.size.1.div_ceil(self.block.1)
     }
 
-    /// The samples of whole rows, little-endian.
-    fn decode(&self, file: &TiffFile, rows: Range<usize>) -> Result<Vec<u8>> {
+    /// A band's samples in whole rows, little-endian.
+    fn decode(&self, file: &TiffFile, band: usize, rows: Range<usize>) -> Result<Vec<u8>> {
         fallible::ensure(
             self.block.0.saturating_mul(self.block.1).saturating_mul(3 * self.samples.size),
         )?;
-        let bytes =
-            file.read_window_bytes_from_ifd(self.ifd, rows.start, 0, rows.len(), self.size.1);
+        let (top, cols) = (rows.start, self.size.1);
+        let bytes = match self.has_alpha {
+            true => file.read_band_window_bytes_from_ifd(self.ifd, band, top, 0, rows.len(), cols),
+            false => file.read_window_bytes_from_ifd(self.ifd, top, 0, rows.len(), cols),
+        };
         let mut bytes = bytes.map_err(damaged)?;
         if cfg!(target_endian = "big") {
             bytes.chunks_exact_mut(self.samples.size).for_each(<[u8]>::reverse);
@@ -208,7 +280,6 @@ fn check_claims(pages: &[Page], file_len: u64) -> Result<()> {
             5 => 4096.0,
             _ => 40_000.0,
         };
-        let bits = page.ifd.raster_layout().map_err(damaged)?.bits_per_sample;
         let blocks = page.size.0.div_ceil(page.block.0) * page.blocks_across();
         let absent = page.lengths.iter().take(blocks).filter(|&&length| length == 0).count();
         // The last strip may be short.
@@ -220,7 +291,7 @@ fn check_claims(pages: &[Page], file_len: u64) -> Result<()> {
             (page.size.0 - 1) % page.block.0 + 1
         };
         let cells = (whole as f64 * page.block.0 as f64 + last as f64) * page.block.1 as f64;
-        least_bytes += cells * f64::from(bits) / 8.0 / ratio;
+        least_bytes += cells * f64::from(page.bits) / 8.0 / ratio;
         // A block that is left out takes no bytes, so a few could stand for any size.
         let is_too_sparse =
             absent > 0 && page.block.0 as f64 * page.block.1 as f64 > (1 << 22) as f64;

@@ -2,14 +2,17 @@
 
 mod array;
 mod ascii_grid;
+mod cell_size;
 pub(crate) mod characters;
+pub(crate) mod crs;
 mod format;
-pub(crate) mod geo_keys;
+pub(crate) mod geo_tags;
 mod geotiff;
 mod grey;
 mod header;
 mod legend;
 mod lists;
+mod metadata;
 mod moving_ai;
 pub(crate) mod npy;
 mod numbers;
@@ -26,13 +29,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use array::Array;
+pub use crs::{Crs, GeoKeys, Unit};
 use fewest::grid::{Cell, Grid, HexLayout, Wrap};
 pub use format::Format;
 pub use legend::PriceList;
 pub use raster::Raster;
 use walls::Walls;
-pub use world::{Crs, World};
+pub use world::World;
 
+use crate::side_files::SideFile;
 use crate::text::{Encoding, Labels};
 use crate::{Error, Input, Note, Result, Setting, fallible, message};
 
@@ -149,10 +154,12 @@ pub struct Map {
     pub is_gis: bool,
     /// How a query's steps lie on it.
     pub geometry: Geometry,
-    /// The second file that it was read from: a ROS map's image, or an ASCII grid's `.prj`.
-    pub image: Option<PathBuf>,
+    /// The other files that it was read from: a ROS map's image, or those beside a raster.
+    pub other_files: Vec<PathBuf>,
     /// Things that the user may not have meant.
     pub notes: Vec<Note>,
+    /// See [`Raster::height_unit`].
+    height_unit: Result<f64>,
     walls: Walls,
     /// The three axes of an array that was read as flat, since one has length 1.
     thin_shape: Option<[usize; 3]>,
@@ -178,7 +185,8 @@ impl Map {
             has_prices: false,
             is_gis: false,
             geometry: Geometry::default(),
-            image: None,
+            other_files: Vec::new(),
+            height_unit: Ok(1.0),
             notes: Vec::new(),
             walls: Walls::default(),
             thin_shape: None,
@@ -225,15 +233,6 @@ impl Map {
         if self.grid.layers().is_some() { 3 } else { 2 }
     }
 
-    /// Gives it a place in the world, if there is one.
-    pub fn place(&mut self, world: Option<World>) {
-        if world.as_ref().and_then(|world| world.crs.metres).is_some_and(|metres| metres != 1.0) {
-            let reading = "the raster's unit is not the metre: lengths are converted to metres, ";
-            self.notes.push(message![reading, "and positions stay in its own unit"]);
-        }
-        self.world = world;
-    }
-
     /// Places it by the size of a cell and the x and y of its lower left corner, or by a
     /// `transform` as [`World::of_transform`] takes it. A volume takes only the sizes.
     pub fn place_by_hand(
@@ -247,6 +246,7 @@ impl Map {
         let (left, bottom) = origin.unwrap_or_default();
         let by_sides =
             |height: f64, width| [width, 0.0, left, 0.0, -height, bottom + height * size.0 as f64];
+        let undeclared = transform.map(|transform| world::undeclared(transform, size));
         let is_size = |side: &f64| (1e-100..1e100).contains(side);
         let transform = match (self.axes(), sides.as_deref(), transform) {
             (_, Some(sides), _) if !sides.iter().all(is_size) => {
@@ -268,8 +268,8 @@ impl Map {
                     .help("give only `spacing`, one size or three; or for a flat raster from rasterio, `read(1)`"));
             }
         };
-        let crs = crs.map(Crs::parse).transpose()?.unwrap_or_default();
-        self.place(Some(World::of_transform(transform, size, crs)?));
+        let crs = crs.map(Crs::parse).transpose()?.or(undeclared).unwrap_or_default();
+        self.world = Some(World::of_transform(transform, size, crs)?);
         Ok(())
     }
 
@@ -287,9 +287,15 @@ impl Map {
     pub fn read(input: Input, options: &Options) -> Result<Self> {
         let name = input.name().to_owned();
         let input = input.with_encoding(options.encoding);
-        Self::read_with(options, || {
+        let path = input.unpacked_path();
+        let mut map = Self::read_with(options, || {
             format::read(input, options).map_err(|error| error.in_file(name))
-        })
+        })?;
+        if matches!(map.format, Format::Tiff | Format::Asc | Format::Image) {
+            map.other_files
+                .extend(SideFile::READ.iter().filter_map(|it| it.beside(path.as_deref())));
+        }
+        Ok(map)
     }
 }
 

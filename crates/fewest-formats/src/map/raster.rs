@@ -19,6 +19,9 @@ pub struct Raster {
     pub large: Vec<(usize, u64)>,
     /// Where its file puts it.
     pub world: Option<World>,
+    /// What turns a value into a height in metres, or why that is not known. It is 1 unless the
+    /// file declares a unit.
+    pub height_unit: Result<f64>,
     /// Whether its file has a value that means "missing".
     pub has_no_data: bool,
 }
@@ -44,6 +47,7 @@ impl Raster {
             values,
             large: map.large,
             world: map.world,
+            height_unit: map.height_unit,
             has_no_data: map.no_data.is_some(),
         })
     }

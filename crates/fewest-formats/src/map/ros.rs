@@ -75,7 +75,7 @@ pub(super) fn read(text: &str, path: Option<&Path>, options: &Options) -> Result
     };
     let mut map = Map::new(Grid::from_cells(size.0, size.1, &cells, is_free)?, Format::Ros);
     map.world = Some(World::of_ros(resolution, origin, size));
-    map.image = Some(image_path);
+    map.other_files.push(image_path);
     map.walls = walls;
     if unexplored > 0
         && legend[205] == Occupancy::Passable

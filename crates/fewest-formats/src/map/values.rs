@@ -149,7 +149,8 @@ impl<'a> Values<'a> {
         }
         let is_listed_free = is_named && self.options.free.is_some();
         let is_price = (0.0..f64::INFINITY).contains(&value);
-        if !is_price && !is_listed_free {
+        let is_listed_wall = is_named && self.options.free.is_none() && value.is_finite();
+        if !is_price && !is_listed_free && !is_listed_wall {
             self.causes
                 .mark(index, if value.is_finite() { Cause::Negative } else { Cause::Missing })?;
             return Ok(None);

@@ -122,6 +122,13 @@ impl Map {
             && cells.free_cells() + marked.sum::<usize>() < cells.rows() * cells.cols()
     }
 
+    /// Whether the user's own list of walls, or of free values, makes `cell` a wall.
+    pub fn is_listed_wall(&self, cell: Cell) -> bool {
+        self.walls.named.is_some()
+            && !self.as_read().is_free(cell)
+            && (self.walls.is_inverse || !self.has(cell, Cause::Negative))
+    }
+
     /// Says why `cell` is a wall.
     pub(crate) fn why_wall(&self, cell: Cell) -> Message {
         let unless = |rule, setting| message![rule, ", unless you say ", setting];

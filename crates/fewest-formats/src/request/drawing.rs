@@ -1,12 +1,13 @@
 //! Which writer an extension chooses.
 
-use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use crate::Result;
-use crate::output::{Output, Sink};
+use crate::output::{Output, Sink, is_same_file};
 use crate::picture::{Bars, Frames, Track};
+use crate::side_files::SideFile;
 use crate::way::Way;
+use crate::{Error, Result, geojson};
 
 /// A result that can be written in several formats.
 pub trait Drawing {
@@ -28,13 +29,25 @@ pub trait Drawing {
 }
 
 /// Writes each drawing to its output, with any sidecar, or writes none. `taken` lists the inputs.
+///
+/// The files that a GIS keeps beside an old raster are removed with it, since they would hide the
+/// new one's values or place.
 pub fn save<D: Drawing>(all: &[(&D, &Output)], taken: &[PathBuf]) -> Result<()> {
-    let mut sidecars = Vec::new();
+    let is_output = |path: &PathBuf| all.iter().any(|(_, output)| output.replaces(path));
+    let rasters = taken.iter().filter(|path| is_raster(path) && !is_output(path));
+    let beside = rasters.flat_map(|path| SideFile::READ.map(|kind| kind.beside(Some(path))));
+    let kept: Vec<PathBuf> = beside.flatten().chain(taken.iter().cloned()).collect();
+    let (mut sidecars, mut stale) = (Vec::new(), Vec::new());
     for (drawing, output) in all {
-        if let Some((extension, text)) = drawing.sidecar(output.extension()) {
-            sidecars.push((output.sibling(extension, taken)?, text));
+        stale.extend(stale_files(output));
+        let Some((extension, text)) = drawing.sidecar(output.extension()) else { continue };
+        let path = output.name().with_extension(extension);
+        stale.retain(|old| !is_same_file(old, &path));
+        if !fs::read(&path).is_ok_and(|old| old.trim_ascii() == text.as_bytes()) {
+            sidecars.push((Output::check(&path, Output::ANY_EXTENSION, &kept)?, text));
         }
     }
+    stale.retain(|old| !kept.iter().any(|path| is_same_file(old, path)));
     let mut staged = Vec::new();
     for (drawing, output) in all {
         staged.push(output.stage(|out| drawing.write(output.extension(), out))?);
@@ -42,7 +55,33 @@ pub fn save<D: Drawing>(all: &[(&D, &Output)], taken: &[PathBuf]) -> Result<()> 
     for (output, text) in &sidecars {
         staged.push(output.stage(|out| out.write_all(text.as_bytes()))?);
     }
-    staged.into_iter().try_for_each(|file| file.commit())
+    staged.into_iter().try_for_each(|file| file.commit())?;
+    // Where letter case is ignored, one file is listed under two names.
+    for path in stale.iter().filter(|path| path.exists()) {
+        fs::remove_file(path).map_err(|error| {
+            let error =
+                Error::from(error).because("belongs to the old result, and cannot be removed");
+            error.help("remove it before opening the new result").in_file(path.display())
+        })?;
+    }
+    Ok(())
+}
+
+fn is_raster(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ["tif", "tiff", "asc"].iter().any(|known| extension == *known)
+}
+
+fn stale_files(output: &Output) -> Vec<PathBuf> {
+    let mut kinds = vec![SideFile::Metadata, SideFile::Mask, SideFile::Overviews];
+    // These are named after the stem alone, so without an old raster they are another file's.
+    match (output.extension(), output.name().is_file()) {
+        ("asc", true) => kinds.push(SideFile::Projection),
+        ("tif" | "tiff", true) => kinds.push(SideFile::World),
+        ("asc" | "tif" | "tiff" | "png" | "gif", _) => {}
+        _ => kinds.clear(),
+    }
+    kinds.into_iter().flat_map(|kind| kind.all_beside(output.name())).collect()
 }
 
 impl Drawing for Way<'_> {
@@ -55,7 +94,7 @@ impl Drawing for Way<'_> {
     fn write(&self, extension: &str, out: &mut dyn Sink) -> io::Result<()> {
         match extension {
             "csv" => self.write_csv(out),
-            "geojson" => self.write_geojson(out),
+            "geojson" => geojson::write(self, out),
             "svg" => Track::new(self).write_svg(out),
             _ => Track::new(self).write_png(out),
         }

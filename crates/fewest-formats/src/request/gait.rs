@@ -29,7 +29,7 @@ pub struct Gait {
     pub reverse_cost: Option<Distance>,
     /// Its rectangle.
     pub footprint: Option<Footprint>,
-    /// Only the body and the snapping count.
+    /// Only the body, the snapping and the background count.
     pub steps: Steps,
 }
 
@@ -97,6 +97,7 @@ impl Gait {
         Steps {
             body: self.steps.body,
             snap: self.steps.snap,
+            background: self.steps.background,
             ignores_prices: !self.costs,
             is_driven: true,
             ..Steps::default()

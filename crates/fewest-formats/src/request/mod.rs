@@ -23,7 +23,7 @@ pub use drive::DriveRequest;
 pub use field::FieldRequest;
 pub use gait::{Footprint, Gait, stride};
 pub use map::{Journey, LoadedMap};
-pub use places::{End, Place, Places, Queries};
+pub use places::{Background, End, Place, Places, Queries};
 pub use route::{RouteBatch, RouteRequest};
 #[cfg(feature = "rules")]
 pub use rules::{

@@ -1,6 +1,7 @@
 //! From the places that a request names to the cells of a map.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use fewest::grid::{Cell, Source, Stance};
 
@@ -9,7 +10,7 @@ use super::steps::read_raster;
 use super::terrain::Terrain;
 use crate::map::{Map, Raster};
 use crate::place;
-use crate::{Error, Note, Result, Setting, fallible, message};
+use crate::{Error, Note, Result, Setting, fallible, message, quote};
 
 /// A [`Cell`], [`Stance`] or [`Source`], as it was given.
 pub enum Place<T> {
@@ -30,6 +31,47 @@ pub enum Queries<T> {
     Pairs(Vec<(Place<T>, Place<T>)>),
     /// A file with a pair on each line.
     File(PathBuf),
+}
+
+/// Which cells of a raster of sources are no sources, beside the missing ones.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Background {
+    /// Those of 0.
+    Zero,
+    /// None, so that 0 is a label.
+    NoData,
+}
+
+impl FromStr for Background {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match &text.to_lowercase()[..] {
+            "0" => Ok(Self::Zero),
+            "nodata" => Ok(Self::NoData),
+            _ => Err(Error::new(format!("{} is not a background", quote(text)))
+                .help("choose 0 or nodata")),
+        }
+    }
+}
+
+impl Background {
+    /// It is 0, unless missing cells could be the background and 0 a source's label.
+    fn of(raster: &Raster) -> Result<Self> {
+        let present = raster.values.iter().filter(|value| value.is_finite()).count();
+        let zeros = raster.values.iter().filter(|&&value| value == 0.0).count();
+        if present == raster.values.len() || zeros == 0 || 10 * zeros >= 9 * present {
+            return Ok(Self::Zero);
+        }
+        let cause = "the raster has cells of NODATA and cells of 0, so 0 may be a source's label";
+        Err(Error::new(cause).help(message![
+            "say ",
+            Setting::Background.with("nodata"),
+            " if it is, or ",
+            Setting::Background.with(0),
+            " if those cells are no sources"
+        ]))
+    }
 }
 
 /// What a search can start or end at.
@@ -93,9 +135,7 @@ pub(super) fn note_decimals<'a, T: 'a>(
     places: impl IntoIterator<Item = &'a Place<T>>,
     context: &impl Context,
 ) {
-    if map.world.is_none() {
-        return;
-    }
+    let Some(world) = &map.world else { return };
     for place in places {
         if let Place::Text(text) = place
             && let [row, col, ..] = place::words(text)[..]
@@ -103,7 +143,8 @@ pub(super) fn note_decimals<'a, T: 'a>(
             && (row.contains('.') || col.contains('.'))
         {
             let reading = format!("{row},{col} was read as a row and a column");
-            return context.note(format!("{reading}; write `{row}m,{col}m` for a position").into());
+            let position = format!("{row}{0},{col}{0}", world.symbol());
+            return context.note(format!("{reading}; write `{position}` for a position").into());
         }
     }
 }
@@ -170,7 +211,7 @@ impl Terrain {
         self.snap_all(ends, context)
     }
 
-    /// Each cell of `raster` that is not 0 or missing.
+    /// Each cell of `raster` that is not its background.
     pub(super) fn labelled<T: End>(
         &self,
         raster: &Raster,
@@ -179,9 +220,10 @@ impl Terrain {
         let grid = &self.map.grid;
         let mut ends = Ends::new();
         let mut walls = Vec::new();
-        for (index, &label) in
-            raster.values.iter().enumerate().filter(|(_, it)| **it != 0.0 && it.is_finite())
-        {
+        let background = self.background.map_or_else(|| Background::of(raster), Ok)?;
+        let is_source =
+            |label: f64| label.is_finite() && (label != 0.0 || background == Background::NoData);
+        for (index, &label) in raster.values.iter().enumerate().filter(|(_, it)| is_source(**it)) {
             let cell = (index / grid.cols(), index % grid.cols());
             if label.abs() >= (1u64 << 53) as f64 {
                 let cause = format!(

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use fewest::grid::{Corners, Distance, HexLayout, Lattice, Moves, Neighbourhood, Pay, Step, Wrap};
 
+use super::places::Background;
 use super::run::Context;
 use crate::columns::read_list;
 use crate::map::{Map, Raster};
@@ -27,9 +28,12 @@ pub struct Steps {
     /// Gives the moves, corners, pay and spacing that are left out the values of a GIS.
     pub gis: bool,
     pub elevation: Option<Layer>,
+    /// The elevation is the map itself, whose values are then no prices or walls.
+    pub is_own_elevation: bool,
     pub walk: Option<[f64; 4]>,
     pub body: Body,
     pub snap: Option<Length>,
+    pub background: Option<Background>,
     /// The map's own prices play no part.
     pub ignores_prices: bool,
     /// They are a robot's, and so in cells even on a map that was read for a GIS.
@@ -134,6 +138,11 @@ impl Layer {
             }
             Self::File(path) => read_raster(context.open(path)?, map, context)?,
         };
+        if setting == Setting::Elevation && raster.height_unit != Ok(1.0) {
+            let unit = std::mem::replace(&mut raster.height_unit, Ok(1.0));
+            let metres = unit.map_err(|error| error.in_option(setting))?;
+            Arc::make_mut(&mut raster.values).iter_mut().for_each(|height| *height *= metres);
+        }
         // Among starting values NODATA means none, where a stray NaN is an error.
         if setting == Setting::Starts && raster.has_no_data {
             let missing = Arc::make_mut(&mut raster.values).iter_mut().filter(|it| it.is_nan());
@@ -214,8 +223,10 @@ impl Steps {
     /// The cell's sides that costs are measured by, if any.
     pub(super) fn sides(&self, map: &Map, context: &impl Context) -> Result<Option<Vec<f64>>> {
         let by_hand = || message!["say ", Setting::Spacing.with("DY,DX")];
-        let own =
-            || map.known_sides().map_err(|error| error.because(Setting::Spacing.with("file")));
+        let own = || match &map.world {
+            Some(world) => Ok(Some(world.cell_size.clone()?.middle().into())),
+            None => map.known_sides(),
+        };
         match &self.spacing {
             Some(Spacing::Sides(sides)) => Ok(Some(sides.clone())),
             Some(Spacing::OfFile) => match own()? {

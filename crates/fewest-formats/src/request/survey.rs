@@ -174,6 +174,6 @@ impl Drawing for Surface<'_> {
 
     fn sidecar(&self, extension: &str) -> Option<(&'static str, String)> {
         let world = self.survey.terrain.map.world.as_ref().filter(|_| extension == "asc")?;
-        Some(("prj", world.crs.wkt.clone()?))
+        Some(("prj", world.crs.text.clone()?))
     }
 }

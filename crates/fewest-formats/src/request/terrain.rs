@@ -9,9 +9,10 @@ use fewest::grid::{
 };
 
 use super::gait::Gait;
+use super::places::Background;
 use super::run::Context;
-use super::steps::{Body, Steps, needs};
-use crate::map::{Format, Geometry, Map};
+use super::steps::{Body, Spacing, Steps, needs};
+use crate::map::{Format, Geometry, Map, World};
 use crate::place::Length;
 use crate::{Error, Note, Result, Setting, fallible, message};
 
@@ -23,6 +24,7 @@ pub struct Terrain {
     pub(super) router: Router,
     pub(super) robot: Robot,
     pub(super) last_vehicle: Mutex<Option<(Gait, Vehicle)>>,
+    pub(super) background: Option<Background>,
     snap: Option<(Lattice, f64)>,
 }
 
@@ -35,7 +37,11 @@ impl Terrain {
         context: &impl Context,
     ) -> Result<Self> {
         let mut steps = steps.clone();
-        if steps.gis && !shaped.is_gis && (!shaped.has_prices || shaped.has_walls_of_zero()) {
+        if steps.gis
+            && !steps.is_own_elevation
+            && !shaped.is_gis
+            && (!shaped.has_prices || shaped.has_walls_of_zero())
+        {
             return Err(Error::new(message![
                 "this map was read without ",
                 Setting::Gis,
@@ -47,6 +53,10 @@ impl Terrain {
         let neighbourhood = steps.neighbourhood(shaped, context)?;
         let spacing = steps.sides(shaped, context)?;
         let mut lattice = steps.lattice(neighbourhood.clone(), spacing.as_deref())?;
+        let uses_file = spacing.is_some() && !matches!(steps.spacing, Some(Spacing::Sides(_)));
+        if let Some(rows) = shaped.world.as_ref().and_then(World::row_sides).filter(|_| uses_file) {
+            lattice = lattice.row_spacing(rows.clone());
+        }
         if let Some(note) = unapplied(shaped, neighbourhood.as_ref(), spacing.is_some()) {
             context.note(note);
         }
@@ -91,7 +101,15 @@ impl Terrain {
         }
         let snap = steps.snap.map(|reach| measure(&map, reach, Setting::Snap)).transpose()?;
         let (router, robot) = (map.grid.router().lattice(&lattice), map.grid.robot());
-        Ok(Self { map, lattice, router, robot, last_vehicle: Mutex::default(), snap })
+        Ok(Self {
+            map,
+            lattice,
+            router,
+            robot,
+            last_vehicle: Mutex::default(),
+            background: steps.background,
+            snap,
+        })
     }
 
     /// The free cell that an end at `cell` comes to, with a note if that is another or none.
@@ -120,7 +138,10 @@ fn unapplied(map: &Map, neighbourhood: Option<&Neighbourhood>, has_spacing: bool
         let has_lengths = steps.iter().any(|step| step.length.to_f64() != 1.0);
         return has_lengths.then(|| message![Setting::Spacing, " replaces the moves' own lengths"]);
     }
-    let world = map.world.as_ref().filter(|_| matches!(map.format, Format::Asc | Format::Tiff))?;
+    let world = map
+        .world
+        .as_ref()
+        .filter(|_| matches!(map.format, Format::Asc | Format::Tiff | Format::Image))?;
     let reading =
         "the raster's cell size is not applied, so distances are in cells; for fields and routes, ";
     (world.step != (1.0, -1.0))
@@ -143,6 +164,12 @@ fn climb(map: &mut Map, steps: &Steps, context: &impl Context) -> Result<Option<
     }
     let heights = elevation.read(map, Setting::Elevation, context)?.values;
     let cols = map.grid.cols();
+    if steps.is_own_elevation {
+        let open = Grid::from_cells(map.grid.rows(), cols, &heights, |_| true)?;
+        let open = open.with_walls(|cell| map.is_listed_wall(cell))?;
+        map.grid = map.grid.layers().map_or(Ok(open.clone()), |layers| open.in_layers(layers))?;
+        map.has_prices = false;
+    }
     map.grid = map.grid.with_walls(|(row, col)| !heights[row * cols + col].is_finite())?;
     if !map.has_prices {
         map.grid = at_one_price(&map.grid, 0)?;

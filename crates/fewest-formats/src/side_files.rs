@@ -1,0 +1,43 @@
+//! The files that GDAL and other GIS programs keep beside a raster.
+
+use std::path::{Path, PathBuf};
+
+/// A file that belongs to a raster.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SideFile {
+    /// GDAL's `.aux.xml`.
+    Metadata,
+    Mask,
+    Overviews,
+    Projection,
+    World,
+}
+
+impl SideFile {
+    /// Those that change how a raster is read.
+    pub(crate) const READ: [Self; 4] = [Self::Metadata, Self::Mask, Self::Projection, Self::World];
+
+    /// The files of this kind beside `raster`, with their extensions in either letter case.
+    pub(crate) fn all_beside(self, raster: &Path) -> Vec<PathBuf> {
+        let own = raster.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let ends: String = own.chars().take(1).chain(own.chars().last()).collect();
+        let extensions = match self {
+            Self::Metadata => vec!["aux.xml".into()],
+            Self::Mask => vec!["msk".into()],
+            Self::Overviews => vec!["ovr".into(), "msk.ovr".into(), "ovr.aux.xml".into()],
+            Self::Projection => vec!["prj".into()],
+            Self::World => vec![format!("{ends}w"), format!("{own}w"), "wld".into()],
+        };
+        let path = |extension: String| match self {
+            Self::Projection | Self::World => raster.with_extension(extension),
+            _ => raster.with_added_extension(extension),
+        };
+        let cases = extensions.into_iter().flat_map(|it: String| [it.clone(), it.to_uppercase()]);
+        cases.map(path).filter(|path| path.is_file() && path != raster).collect()
+    }
+
+    /// The one that is read.
+    pub(crate) fn beside(self, raster: Option<&Path>) -> Option<PathBuf> {
+        self.all_beside(raster?).into_iter().next()
+    }
+}

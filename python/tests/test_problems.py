@@ -100,7 +100,7 @@ def test_the_largest_input_keeps_its_guarantees(number):
 def test_stress_finds_each_mistake(mistake, seed):
     number, slip = mistake.split(":")
     # The inputs come in a fixed order, so a long time only makes room for a slow machine.
-    time = 8 if slip in ("recursion", "pop-front") else 10 if TRIALS else 100
+    time = 15 if slip in ("recursion", "pop-front") else 10 if TRIALS else 100
     found = stress(number, slip, options=["--seed", seed, "--time", time, "--time-limit", 5])
     assert found["status"] == "found"
     assert found["verdict"] == VERDICTS.get(slip, "wrong answer"), found

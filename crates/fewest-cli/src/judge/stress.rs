@@ -239,16 +239,21 @@ impl Stress<'_> {
         generator: &mut Generator,
         seen: &mut HashSet<String>,
     ) -> fewest_formats::Result<Option<Finding>> {
+        let mut left = self.time_left();
         let mut slowest = Duration::ZERO;
         for number in 0..MOST_LARGEST {
+            // The first few are tried however long the program takes on them.
+            if number >= FEWEST_LARGEST {
+                left = self.time_left();
+            }
+            let is_late = number >= FEWEST_LARGEST && self.started.elapsed() > self.time;
             // A draft gets half of the time that is left.
-            let is_late = self.time_left() <= 2 * slowest
-                || number >= FEWEST_LARGEST && self.started.elapsed() > self.time;
-            if number > 0 && is_late {
+            if is_late || number > 0 && left <= 2 * slowest {
                 break;
             }
             let before = Instant::now();
-            let trial = generator.largest(number, self.time_left());
+            let trial = generator.largest(number, left);
+            left = left.saturating_sub(before.elapsed());
             slowest = slowest.max(before.elapsed());
             match trial {
                 Ok(trial) if !seen.insert(trial.input.clone()) => {}

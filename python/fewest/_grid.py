@@ -32,8 +32,7 @@ class Grid:
         free: The only values or characters that are free, in place of `wall`.
         prices: A price for some values or characters, such as ``{"~": 3}``. It may be 0.
         gis: Values are prices, 0 too, and queries move as those of a GIS do by default.
-        radius: In metres, keep only the cells at which a disc overlaps no wall. In cells, block
-            each cell whose centre is within this distance of a wall's.
+        radius: Also block each cell whose centre is within this distance of a wall's.
         size: Keep only the cells at which a body of so many cells a side fits, by its top left.
         inflate, falloff, weight: Raise the prices within a distance of the walls, as Nav2 does.
         spacing, origin: Place it in the world: a cell's size, as one number or ``(dy, dx)``, and

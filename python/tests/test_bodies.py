@@ -93,12 +93,9 @@ def test_inflated_prices_follow_the_formula(spacing):
     distance = ndimage.distance_transform_edt(free, sampling=spacing)
     reach = math.ceil(0.73 / spacing[0]) * spacing[0]
     cost = np.trunc(252 * np.exp(-4 * (distance - 0.11))) * (distance <= reach + 1e-9)
-    offsets = abs(np.argwhere(np.ones(free.shape))[:, None] - np.argwhere(~free))
-    to_edge = np.linalg.norm(np.maximum(offsets - 0.5, 0) * spacing, axis=2).min(axis=1)
-    fits = to_edge.reshape(free.shape) >= 0.11
     options = {"radius": "0.11m", "inflate": "0.73m", "falloff": 4, "weight": 5}
     grid = pickle.loads(pickle.dumps(fewest.Grid(free, spacing=spacing, **options)))
-    np.testing.assert_allclose(grid.prices, (1 + 5 * cost / 252) * fits)
+    np.testing.assert_allclose(grid.prices, (1 + 5 * cost / 252) * (distance > 0.11))
 
 
 def test_unknown_cells_grow_by_the_radius_and_are_not_inflated(tmp_path):

@@ -106,7 +106,8 @@ def test_stress_finds_each_mistake(mistake, seed):
     assert found["verdict"] == VERDICTS.get(slip, "wrong answer"), found
     assert rules_of(number).judge(found["input"]) == found["right"]
     if found["verdict"] == "wrong answer":
-        assert len(found["input"]) < 130, found
+        # That mistake shows only on a way with several long strides.
+        assert len(found["input"]) < (250 if slip == "stride" else 130), found
 
 
 @pytest.mark.parametrize("number", ["9019", "1726", "14940", "13913", "1194", "13460"])

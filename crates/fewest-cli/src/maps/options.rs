@@ -48,7 +48,7 @@ pub struct MapArguments {
     /// Whether a table's first column names the rows
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true, help_heading = "The map")]
     index: Option<bool>,
-    /// A round body such as 0.22m, which may overlap no wall; or block each cell within R cells of one
+    /// Also block each cell within R of a wall: cells, or 0.22m
     #[arg(long, value_name = "R", allow_hyphen_values = true, help_heading = "The body")]
     radius: Option<String>,
     /// A body of K×K cells, placed by its top left one

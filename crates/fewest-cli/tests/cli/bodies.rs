@@ -1,4 +1,4 @@
-//! Footprints, radii and inflation on maps in metres.
+//! Footprints and inflation on maps in metres.
 
 use crate::support::Scratch;
 
@@ -20,11 +20,6 @@ fn a_body_wider_than_a_lane_does_not_fit() {
     let drive = "drive m.yaml --from 3,8,E --to 3,20,E --footprint";
     assert_eq!(scratch.json(&format!("{drive} 0.4mx0.25m"))["cost"], 4);
     scratch.refuses(&format!("{drive} 0.4mx0.29m"), &["does not fit"]);
-    let route = "route m.yaml --from 3,8 --to 3,20 --radius";
-    for wrap in ["", "--wrap x"] {
-        assert_eq!(scratch.json(&format!("{route} 0.125m {wrap}"))["cost"], 12);
-        scratch.refuses(&format!("{route} 0.145m {wrap}"), &["within the radius"]);
-    }
 }
 
 #[test]

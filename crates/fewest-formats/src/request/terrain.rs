@@ -206,15 +206,12 @@ pub(super) fn fit(map: &mut Map, body: Body) -> Result<Vec<Note>> {
     let read = map.grid.clone();
     if let Some(radius) = body.radius {
         let (lattice, radius) = measure(map, radius, Setting::Radius)?;
-        // Metres give a robot's size, and cells count from centre to centre as steps do.
-        if let Some(Length::Metres(_)) = body.radius {
-            map.grid = map.grid.for_disc(&lattice, radius)?;
-        } else {
-            if (f64::MIN_POSITIVE..1.0).contains(&radius) {
-                notes.push("a radius under 1 cell blocks nothing".into());
-            }
-            map.grid = map.grid.inflated_on(&lattice, radius)?;
+        if (f64::MIN_POSITIVE..1.0).contains(&radius)
+            && !matches!(body.radius, Some(Length::Metres(_)))
+        {
+            notes.push("a radius under 1 cell blocks nothing".into());
         }
+        map.grid = map.grid.inflated_on(&lattice, radius)?;
     }
     match (body.inflate, body.falloff, body.weight) {
         (Some(reach), ..) => inflate(map, &read, reach, body)?,

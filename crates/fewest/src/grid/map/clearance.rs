@@ -4,20 +4,10 @@
 //! far have left (Felzenszwalb and Huttenlocher, 2012). The time is linear in the cells.
 //! Plain twin: the test below, which measures to every wall.
 
-use std::f64::consts::{FRAC_PI_3, FRAC_PI_6};
-
 use super::graph::check_seam;
 use super::{Grid, HexLayout, Lattice};
 use crate::Error;
 use crate::base::memory::filled;
-
-/// The part of a wall that a distance is measured to.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Target {
-    Centre,
-    /// The nearest point of its cell.
-    Edge,
-}
 
 impl Grid {
     /// The distance from each cell's centre to the nearest wall's, row after row, as it is on
@@ -27,16 +17,6 @@ impl Grid {
     /// [`Error::Invalid`] if the lattice does not fit the map, and [`Error::Stopped`] if there is
     /// no memory.
     pub fn clearance(&self, lattice: &Lattice, most: f64) -> Result<Vec<f64>, Error> {
-        self.clearance_to(Target::Centre, lattice, most)
-    }
-
-    /// As [`clearance`](Self::clearance), to the `target` of the nearest wall.
-    pub(super) fn clearance_to(
-        &self,
-        target: Target,
-        lattice: &Lattice,
-        most: f64,
-    ) -> Result<Vec<f64>, Error> {
         check_seam(self, lattice)?;
         let sides = lattice.sides(self.layers.is_some())?.unwrap_or([1.0; 3]);
         let shape = self.shape();
@@ -46,17 +26,16 @@ impl Grid {
         let mut squares = filled(self.len(), f64::INFINITY)?;
         self.bits.each_wall(|index| squares[index] = 0.0);
         if let Some(layout) = lattice.hex_layout() {
-            squares = among_hexes(&squares, layout, shape, wraps, sides[2], limit, target)?;
+            squares = among_hexes(&squares, layout, shape, wraps, sides[2], limit)?;
         } else {
             for layer in squares.chunks_mut(shape[1] * shape[2]) {
                 down_columns(layer, shape[2], wraps[1]);
             }
             // So far they are counts of rows.
-            let margin = if target == Target::Edge { 0.5 } else { 0.0 };
             for square in &mut squares {
-                *square = ((*square - margin).max(0.0) * sides[1]).powi(2);
+                *square = (*square * sides[1]).powi(2);
             }
-            let mut envelope = Envelope { limit, target, parabolas: Vec::new() };
+            let mut envelope = Envelope { limit, parabolas: Vec::new() };
             for row in squares.chunks_mut(shape[2]) {
                 envelope.lower(row, sides[2], wraps[2]);
             }
@@ -125,7 +104,6 @@ fn down_columns(gaps: &mut [f64], cols: usize, wraps: bool) {
 struct Envelope {
     /// Greater squares play no part.
     limit: f64,
-    target: Target,
     parabolas: Vec<Parabola>,
 }
 
@@ -158,18 +136,11 @@ impl Envelope {
             }
         }
         let index = |start: f64| (start.ceil().max(0.0) as usize).min(len as usize);
-        // A cell's edges lie half a cell to either side of its centre.
-        let offsets: &[f64] = if self.target == Target::Edge { &[-0.5, 0.5] } else { &[0.0] };
-        for offset in offsets {
-            for (number, parabola) in self.parabolas.iter().enumerate() {
-                let first = if number == 0 { 0 } else { index(parabola.start + offset) };
-                let next = self.parabolas.get(number + 1);
-                let end = next.map_or(line.len(), |next| index(next.start + offset));
-                let centre = parabola.centre + offset;
-                for (place, square) in (first as u32..).zip(&mut line[first..end]) {
-                    let lower = ((f64::from(place) - centre) * side).powi(2) + parabola.floor;
-                    *square = if lower < *square { lower } else { *square };
-                }
+        for (number, parabola) in self.parabolas.iter().enumerate() {
+            let first = if number == 0 { 0 } else { index(parabola.start) };
+            let end = self.parabolas.get(number + 1).map_or(line.len(), |next| index(next.start));
+            for (place, square) in (first as u32..).zip(&mut line[first..end]) {
+                *square = ((f64::from(place) - parabola.centre) * side).powi(2) + parabola.floor;
             }
         }
     }
@@ -204,7 +175,6 @@ fn among_hexes(
     wraps: [bool; 3],
     side: f64,
     limit: f64,
-    target: Target,
 ) -> Result<Vec<f64>, Error> {
     let by_columns = layout.staggered_axis() == Some(2);
     let (lines, len) = if by_columns { (cols, rows) } else { (rows, cols) };
@@ -216,8 +186,7 @@ fn among_hexes(
         if by_columns { layout.centre((0, line)).1 } else { layout.centre((line, 0)).0 }
     };
     let mut squares = filled(walls.len(), f64::INFINITY)?;
-    let reach = ((limit / 0.75).sqrt() / side).min((lines + len) as f64) as isize
-        + isize::from(target == Target::Edge);
+    let reach = ((limit / 0.75).sqrt() / side).min((lines + len) as f64) as isize;
     for line in 0..lines {
         let own = (0..len).filter(|&at| walls[index(line, at)] == 0.0).map(|at| at as f64);
         let images: &[f64] = if wraps_along { &[-1.0, 0.0, 1.0] } else { &[0.0] };
@@ -239,41 +208,16 @@ fn among_hexes(
                 let beside = &places[after.saturating_sub(1)..places.len().min(after + 1)];
                 let along = beside.iter().map(|wall| (wall - place).abs()).fold(f64::MAX, f64::min);
                 let square = &mut squares[index(other.rem_euclid(lines as isize) as usize, at)];
-                let in_cells = match target {
-                    Target::Centre => along * along + 0.75 * (gap * gap) as f64,
-                    Target::Edge => squared_distance_to_hex(along, gap as f64 * 0.75f64.sqrt()),
-                };
-                *square = square.min(in_cells * side * side);
+                *square = square.min((along * along + 0.75 * (gap * gap) as f64) * side * side);
             }
         }
     }
     Ok(squares)
 }
 
-/// From a point to the hex at the origin, whose sides face its neighbours at (±1, 0).
-fn squared_distance_to_hex(x: f64, y: f64) -> f64 {
-    // Turning the point by sixths brings it in front of the side at x = 0.5.
-    let (sin, cos) = ((y.atan2(x) + FRAC_PI_6).rem_euclid(FRAC_PI_3) - FRAC_PI_6).sin_cos();
-    let (ahead, aside) = (x.hypot(y) * cos, x.hypot(y) * sin.abs());
-    (ahead - 0.5).max(0.0).powi(2) + (aside - 0.5 * FRAC_PI_6.tan()).max(0.0).powi(2)
-}
-
 #[cfg(test)]
 mod tests {
-    use super::Target;
     use crate::grid::testing::{any_lattice, cells};
-
-    /// The squared distance from a point with x, y ≥ 0 to the two sides of a hex in that quadrant.
-    fn to_hex(x: f64, y: f64, side: f64) -> f64 {
-        let top = side / 3f64.sqrt();
-        let to_segment = |(end_x, end_y): (f64, f64)| {
-            let (x, y, dx, dy) =
-                (x - side / 2.0, y - top / 2.0, end_x - side / 2.0, end_y - top / 2.0);
-            let part = ((x * dx + y * dy) / (dx * dx + dy * dy)).clamp(0.0, 1.0);
-            (x - part * dx).powi(2) + (y - part * dy).powi(2)
-        };
-        if x + y == 0.0 { 0.0 } else { to_segment((side / 2.0, 0.0)).min(to_segment((0.0, top))) }
-    }
 
     #[test]
     fn measures_to_the_nearest_wall() {
@@ -281,8 +225,7 @@ mod tests {
             let mut rng = fastrand::Rng::with_seed(seed);
             let (grid, lattice) = any_lattice(&mut rng, 7);
             let most = [0.0, 1.0, 2.5, 1e300][rng.usize(0..4)];
-            let target = if seed % 2 == 0 { Target::Centre } else { Target::Edge };
-            let found = grid.clearance_to(target, &lattice, most).unwrap();
+            let found = grid.clearance(&lattice, most).unwrap();
             let sides = lattice.sides(grid.layers().is_some()).unwrap().unwrap_or([1.0; 3]);
             let place = |[layer, row, col]: [isize; 3]| {
                 let square = (col as f64, row as f64);
@@ -301,18 +244,8 @@ mod tests {
             }
             for (cell, found) in cells(&grid).zip(found) {
                 let here = place(grid.voxel(cell).map(|index| index as isize));
-                let gap = |wall: &[f64; 3]| {
-                    let gaps = [0, 1, 2].map(|axis| (wall[axis] - here[axis]).abs());
-                    let margin = match (target, lattice.hex_layout()) {
-                        (Target::Centre, _) => 0.0,
-                        (Target::Edge, None) => 0.5,
-                        (Target::Edge, Some(layout)) => {
-                            let along = if layout.staggered_axis() == Some(2) { 1 } else { 2 };
-                            return to_hex(gaps[along], gaps[3 - along], sides[2]);
-                        }
-                    };
-                    (0..3).map(|axis| (gaps[axis] - margin * sides[axis]).max(0.0).powi(2)).sum()
-                };
+                let gap =
+                    |wall: &[f64; 3]| (0..3).map(|i| (wall[i] - here[i]).powi(2)).sum::<f64>();
                 let nearest = walls.iter().map(gap).fold(f64::INFINITY, f64::min).sqrt();
                 let expected = if nearest <= most + 1e-9 { nearest } else { f64::INFINITY };
                 assert!(found == expected || (found - expected).abs() < 1e-9, "seed {seed}");

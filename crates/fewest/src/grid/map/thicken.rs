@@ -7,7 +7,6 @@
 
 use std::sync::Arc;
 
-use super::clearance::Target;
 use super::{Bits, Grid, Lattice, Wrap};
 use crate::Error;
 use crate::base::memory::filled;
@@ -29,41 +28,20 @@ impl Grid {
     /// # Errors
     /// As [`inflated`](Self::inflated), and [`Error::Invalid`] if the lattice does not fit the map.
     pub fn inflated_on(&self, lattice: &Lattice, radius: f64) -> Result<Self, Error> {
-        self.thickened(lattice, radius, Target::Centre)
-    }
-
-    /// The map on which a disc, or in a volume a ball, of this `radius` moves. A cell stays free if
-    /// the disc around its centre overlaps no part of a wall's cell; it may touch one. Lengths and
-    /// times are as for [`inflated_on`](Self::inflated_on).
-    ///
-    /// # Errors
-    /// As [`inflated_on`](Self::inflated_on).
-    pub fn for_disc(&self, lattice: &Lattice, radius: f64) -> Result<Self, Error> {
-        self.thickened(lattice, radius, Target::Edge)
-    }
-
-    fn thickened(&self, lattice: &Lattice, radius: f64, target: Target) -> Result<Self, Error> {
         if !(0.0..f64::INFINITY).contains(&radius) {
             return Err(Error::Invalid(format!("the radius is {radius}, and must be 0 or more")));
         }
-        // A disc that only touches a cell must not count, whichever way its radius was rounded.
-        let radius = if target == Target::Edge { radius * (1.0 - 1e-9) } else { radius };
         let is_plain = lattice.wrap == Wrap::No && lattice.hex_layout().is_none();
         if !is_plain || lattice.spacing.is_some() || self.layers.is_some() {
-            let clearance = self.clearance_to(target, lattice, radius)?;
+            let clearance = self.clearance(lattice, radius)?;
             return self.with_walls(|cell| clearance[self.index(cell)].is_finite());
         }
         let (rows, cols) = (self.rows(), self.cols());
-        // Lengths are in half cells, and a wall's edge is one nearer than its centre.
-        let margin = u64::from(target == Target::Edge);
         // A radius of 0.15 / 0.05 falls just short of the 3 that was meant.
-        let squared = (4.0 * radius * radius * (1.0 + 1e-12)) as u64;
-        let cells_within = |squared: u64| (squared.isqrt() + margin) / 2 + 1;
-        let far = cells_within(squared).min(rows as u64) as u32;
+        let squared = (radius * radius * (1.0 + 1e-12)) as u64;
+        let far = (squared.isqrt() + 1).min(rows as u64) as u32;
         // How many cells a disc covers from its centre column outwards, by distance in rows.
-        let span = |gap: u64| {
-            cells_within(squared - (2 * gap).saturating_sub(margin).pow(2)).min(cols as u64) as u32
-        };
+        let span = |gap: u64| ((squared - gap * gap).isqrt() + 1).min(cols as u64) as u32;
         let spans: Vec<u32> = (0..far.into()).map(span).chain([0]).collect();
 
         let mut gaps = filled(self.len() + cols, far)?;
@@ -100,26 +78,6 @@ fn cover<'a>(row: impl Iterator<Item = (&'a mut bool, &'a u32)>, spans: &[u32]) 
 #[cfg(test)]
 mod tests {
     use crate::grid::testing::{cells, uniform_grid};
-
-    #[test]
-    fn a_disc_overlaps_no_wall_s_cell() {
-        for seed in 0..60 {
-            let mut rng = fastrand::Rng::with_seed(seed);
-            let grid = uniform_grid(&mut rng);
-            let squared = rng.choice([0, 1, 2, 9, 10, 25, 26, 34, 50, 101]).unwrap();
-            let radius = (squared as f64).sqrt() / 2.0;
-            let plain = grid.for_disc(&Default::default(), radius).unwrap();
-            let spaced = grid.for_disc(&super::Lattice::default().spacing(&[0.05]), radius * 0.05);
-            let spaced = spaced.unwrap();
-            let walls: Vec<_> = cells(&grid).filter(|&cell| !grid.is_free(cell)).collect();
-            let gap = |one: usize, other: usize| (2 * one.abs_diff(other)).saturating_sub(1).pow(2);
-            for (row, col) in cells(&grid) {
-                let overlaps = |&(r, c): &_| gap(row, r) + gap(col, c) < squared.max(1);
-                let is_free = [&plain, &spaced].map(|grid| grid.is_free((row, col)));
-                assert_eq!(is_free, [!walls.iter().any(overlaps); 2], "seed {seed}");
-            }
-        }
-    }
 
     #[test]
     fn blocks_exactly_the_cells_near_a_wall() {

@@ -1,7 +1,7 @@
 //! `fewest generate`.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fewest::rules::InputSize;
 use fewest::rules::contest::Generator;
@@ -44,7 +44,8 @@ impl Arguments {
             self.settings.load(&self.problem, bounds, &mut Files::default(), console)?;
         let size = if self.size == "max" { InputSize::Max } else { InputSize::Small };
         let mut generator = Generator::new(&problem, self.seed);
-        let input = on_threads(console, || generator.any(size, Some(self.time)))??.input;
+        let left = bounds.deadline.map(|end| end.saturating_duration_since(Instant::now()));
+        let input = on_threads(console, || generator.any(size, left))??.input;
         tell_skipped(generator.skipped, generator.halvings);
         console.answer(
             "rules",

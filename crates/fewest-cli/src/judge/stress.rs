@@ -98,10 +98,8 @@ impl Arguments {
         let mut files = Files::default();
         let started = Instant::now();
         let bounds = Bounds { memory: self.memory, ..Bounds::default() };
-        let loading = bounds.within(Some(self.time.saturating_add(GRACE)));
-        let (problem, _) = self.settings.load(&self.problem, loading, &mut files, console)?;
+        let (problem, _) = self.settings.load(&self.problem, bounds, &mut files, console)?;
         let limits = bounds.limits(console);
-        let problem = problem.limits(limits.clone());
         let mut known = None;
         if let Some(path) = &self.shrink {
             files.reads(path)?;

@@ -77,6 +77,12 @@ fn a_process_that_it_did_not_start_is_left_alone() {
 }
 
 #[test]
+fn a_run_that_outlasts_the_time_still_gets_its_verdict() {
+    let scratch = with_script("sleep 2; echo 7");
+    scratch.run("stress 1697 --time 100ms --time-limit 60 -- sh mine.sh").with_status(1);
+}
+
+#[test]
 fn nohup_is_respected() {
     let scratch = with_script("kill -s HUP $PPID; sleep 0.1; echo 7");
     let line = "trap '' HUP; exec $0 stress 1697 --time 1 --time-limit 60 -- sh mine.sh";

@@ -9,7 +9,7 @@ const LATTICE: &str = "input n: 2..=5000\nstate at: [0..n; 2]
     move R { at[1] += 1 }\nmove D { at[0] += 1 }\ngoal at == [n - 1, n - 1]\n";
 
 fn problem(rules: &str, output: &str) -> Problem {
-    Rules::builder(&format!("{rules}output {{ {output} }}")).problem().unwrap()
+    Rules::builder(format!("{rules}output {{ {output} }}")).problem().unwrap()
 }
 
 fn is_right(problem: &Problem, input: &str, output: &str) -> bool {

@@ -140,7 +140,8 @@ pub(super) fn unscaled(stored: Number, scaling: Option<(f64, f64)>) -> Number {
 /// Whether a float is `no_data`, which programs often write with too few digits.
 #[inline]
 pub(super) fn is_near_no_data(value: f64, no_data: f64) -> bool {
-    // The tolerance is GDAL's. The extreme float, a usual NODATA, is rounded to as few as five digits.
+    // The tolerance is GDAL's. The extreme float, a usual NODATA, is rounded to as few as five
+    // digits.
     let is_extreme = value.abs() >= 3.4e38;
     let tolerance = if is_extreme { 1e-4 } else { 4.0 * f64::from(f32::EPSILON) };
     value == no_data || (value - no_data).abs() < tolerance * value.abs()

@@ -186,7 +186,8 @@ impl World {
     }
 }
 
-/// The system of a raster that declares none: a plane in metres, unless its numbers look like degrees.
+/// The system of a raster that declares none: a plane in metres, unless its numbers look like
+/// degrees.
 pub(super) fn undeclared(
     [width, _, left, _, rise, y]: [f64; 6],
     (rows, cols): (usize, usize),

@@ -61,8 +61,8 @@ const METHODS: &[(u16, &str, bool)] = &[
 /// A GeoTIFF's key directory, with the numbers and the text that it points into.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct GeoKeys {
-    /// After a header, four numbers a key: its code, the tag that holds its value or 0, a count, and
-    /// the value or its place.
+    /// After a header, four numbers a key: its code, the tag that holds its value or 0, a count,
+    /// and the value or its place.
     pub directory: Vec<u16>,
     /// The content of the tag [`NUMBERS_TAG`](Self::NUMBERS_TAG).
     pub numbers: Vec<f64>,
@@ -151,7 +151,9 @@ impl GeoKeys {
     }
 
     fn height_unit(&self) -> Option<crate::Result<f64>> {
-        let of_system = self.epsg(VERTICAL_CRS).and_then(height_unit_of);
+        // GeoTIFF 1.0 also allows the code of an ellipsoid or a datum here, which declares no unit.
+        let system = self.epsg(VERTICAL_CRS).filter(|code| !(5001..=5106).contains(code));
+        let of_system = system.and_then(height_unit_of);
         let sign = if let Some(Ok(size)) = of_system { size.signum() } else { 1.0 };
         match (self.unit(VERTICAL_UNIT), self.code(VERTICAL_UNIT)) {
             (Some(Unit::Length(metres)), _) => Some(Ok(sign * metres)),
@@ -234,7 +236,8 @@ impl GeoKeys {
         Crs::projected(base, method, &given.collect::<Vec<_>>())
     }
 
-    /// The keys for a result in `crs`, whose pixels are areas. They are those that were read, if any.
+    /// The keys for a result in `crs`, whose pixels are areas. They are those that were read, if
+    /// any.
     pub(crate) fn for_output(crs: &Crs) -> Self {
         let ascii = |text: &str| {
             text.bytes().map(|byte| if byte.is_ascii() { char::from(byte) } else { '?' }).collect()

@@ -43,7 +43,8 @@ impl Crs {
     pub(crate) fn to_wgs84(&self) -> Option<Projection> {
         let system = self.horizontal.as_ref()?;
         let mut text = proj_string(system)?;
-        // The library assumes a shift of zero on the ellipsoid of WGS 84, which is nearly always right.
+        // The library assumes a shift of zero on the ellipsoid of WGS 84, which is nearly always
+        // right.
         let is_modern = text.contains("+towgs84=");
         let own = system.find(&["TOWGS84"]).map(|shift| shift.values.join(","));
         if let Some(shift) = own.or_else(|| registered_shift(system, is_modern)) {

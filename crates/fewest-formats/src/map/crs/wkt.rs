@@ -1,4 +1,5 @@
-//! Well-known text (ISO 19162, and the older forms of OGC and ESRI) as a tree, parsed by `proj4wkt`.
+//! Well-known text (ISO 19162, and the older forms of OGC and ESRI) as a tree, parsed by
+//! `proj4wkt`.
 
 use std::fmt;
 

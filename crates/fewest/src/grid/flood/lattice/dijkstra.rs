@@ -27,7 +27,8 @@ pub(super) fn run<K: Key, const HAS_PRICES: bool>(
     let width = graph.least_rate() * shortest;
     let lowest = seeds.iter().map(|seed| real(seed.0)).fold(0.0, f64::min);
     let highest = seeds.iter().map(|seed| real(seed.0)).fold(lowest, f64::max);
-    // Slopes and wider rows have no bound, and the queue copes with the few steps that pass its ring.
+    // Slopes and wider rows have no bound, and the queue copes with the few steps that pass its
+    // ring.
     let step = real(flood.scale.greatest_step) + if graph.is_uneven() { 64.0 * width } else { 0.0 };
     if !fit_buckets(width, step) || -lowest > width * 1e12 {
         return search::<K, HAS_PRICES>(flood, seeds, price, RadixHeap::new(), K::default());

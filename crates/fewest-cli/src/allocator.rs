@@ -47,17 +47,18 @@ static UNTIL_MEASUREMENT: AtomicIsize = AtomicIsize::new(isize::MAX);
 static RESERVE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
 thread_local! {
-    /// The bytes that this thread has not yet taken from `UNTIL_MEASUREMENT`.
-    static UNCOUNTED: Cell<usize> = const { Cell::new(0) };
+    /// The bytes that this thread has not yet taken from `UNTIL_MEASUREMENT`. A new thread starts
+    /// with a batch, which stands for its stack.
+    static UNCOUNTED: Cell<usize> = const { Cell::new(THREAD_BATCH) };
     /// Set while this thread measures or reports, both of which allocate.
     static IS_EXEMPT: Cell<bool> = const { Cell::new(false) };
 }
 
 /// From now on, a failed allocation ends the process with status 3.
 pub fn exit_when_full() {
+    IS_COMMAND.store(true, Relaxed);
     let reserve = Vec::with_capacity(RESERVE_BYTES);
     *RESERVE.lock().unwrap_or_else(PoisonError::into_inner) = reserve;
-    IS_COMMAND.store(true, Relaxed);
 }
 
 /// Keeps the process within `memory` and its overhead; by default, within most of what is free.

@@ -35,13 +35,15 @@ pub fn listen() {
         #[cfg(unix)]
         let is_under_nohup = ignore(libc::SIGHUP);
         // Without a handler Ctrl-C still ends the process.
-        let _ = ctrlc::set_handler(|| match direct_to(None) {
-            Some(watch) => {
-                let now = Instant::now();
+        let _ = ctrlc::set_handler(|| {
+            if let Some(watch) = direct_to(None) {
+                let asked = Instant::now();
                 watch.interrupt();
-                exit_unless_noticed(StopReason::Interrupted, now, &watch);
+                if !ignores_stop(&watch, asked) {
+                    return;
+                }
             }
-            None => exit(StopReason::Interrupted, None),
+            exit(StopReason::Interrupted, None);
         });
         #[cfg(unix)]
         if is_under_nohup {
@@ -92,27 +94,28 @@ pub fn report(reason: StopReason) {
     tell("stopped", reason);
 }
 
-/// From now on, work that is late in stopping is waited for, since ending it would lose results.
+/// From now on, work that misses its deadline is waited for, since ending it would lose results.
 pub fn begin_results() {
     HAS_RESULTS.store(true, Relaxed);
 }
 
 /// Ends the process if the work under `watch` does not notice `deadline`, as when it waits for a pipe.
-pub fn set_deadline(deadline: Option<Instant>, watch: &Watch) {
+/// Work with no watch never looks at the clock, and is ended even while it prints.
+pub fn set_deadline(deadline: Option<Instant>, watch: Option<Watch>) {
     let Some(deadline) = deadline else { return };
-    let watch = watch.clone();
     let _ = std::thread::Builder::new().spawn(move || {
         std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
-        exit_unless_noticed(StopReason::Time, deadline, &watch);
+        if watch.is_none_or(|watch| ignores_stop(&watch, deadline) && !HAS_RESULTS.load(Relaxed)) {
+            exit(StopReason::Time, None);
+        }
     });
 }
 
-/// Work that has noticed a stop is left to free its tables and to say what it has proved.
-fn exit_unless_noticed(reason: StopReason, since: Instant, watch: &Watch) {
+/// Whether the work still runs on a while after it was asked to stop. Work that has noticed is left
+/// to free its tables and to say what it has proved.
+fn ignores_stop(watch: &Watch, asked: Instant) -> bool {
     std::thread::sleep(GRACE);
-    if !HAS_RESULTS.load(Relaxed) && watch.acknowledged() < Some(since) {
-        exit(reason, None);
-    }
+    watch.acknowledged() < Some(asked)
 }
 
 /// Ends the process with status 3. The allocator calls it too, from any thread and at any point.

@@ -81,6 +81,7 @@ fn command() -> clap::Command {
 
 /// Runs a command line, of which the first word is the program, and returns the exit status.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
+    allocator::exit_when_full();
     let mut words: Vec<OsString> = words.into_iter().collect();
     let is_command = |word: &&OsString| JOBS.iter().flat_map(|job| job.1).any(|name| *word == name);
     let is_check = words.iter().skip(1).find(is_command).is_some_and(|word| word == "check");
@@ -103,7 +104,6 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     let console = Console::new(common);
-    allocator::exit_when_full();
     let result = console.check_environment().and_then(|()| match command {
         Command::Field(arguments) => arguments.run(&console),
         Command::Route(arguments) => arguments.run(&console),

@@ -22,6 +22,7 @@ use crate::files::Files;
 use crate::rules::built_in;
 use crate::rules::solve::write_trace;
 use crate::rules::source::{self, Settings};
+use crate::{allocator, interrupt};
 
 /// Give a contest problem's output for its input
 #[derive(clap::Args)]
@@ -63,7 +64,8 @@ impl Arguments {
             }
             Some(problem) => match tuned::Problem::named(problem, &self.settings) {
                 Some(tuned) => {
-                    source::enforce(self.bounds(), console);
+                    allocator::limit(self.memory);
+                    interrupt::set_deadline(self.bounds().deadline, None);
                     tuned.judge(console.open(&self.input)?, self.explain, console)?
                 }
                 None => self.judge(problem, console)?,

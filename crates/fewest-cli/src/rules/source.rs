@@ -63,14 +63,8 @@ fn is_program(path: &Path) -> bool {
         && STARTS.iter().any(|start| head.starts_with(start))
 }
 
-/// Holds the whole process to the time and memory of `bounds`.
-pub fn enforce(bounds: Bounds, console: &Console) {
-    allocator::limit(bounds.memory);
-    interrupt::set_deadline(bounds.deadline, console.watch());
-}
-
 impl Settings {
-    /// The problem, and what messages call it.
+    /// The problem, and what messages call it. From here on, `bounds` hold for the whole process.
     pub fn load(
         &self,
         path: &Path,
@@ -78,7 +72,8 @@ impl Settings {
         files: &mut Files,
         console: &Console,
     ) -> Result<(Problem, String)> {
-        enforce(bounds, console);
+        allocator::limit(bounds.memory);
+        interrupt::set_deadline(bounds.deadline, Some(console.watch().clone()));
         let (name, text) = text(path, files, console)?;
         let labels = Labels { header: self.header, index: self.index };
         let mut request = RulesRequest {

@@ -29,7 +29,7 @@ fn within_memory(scratch: &Scratch, line: &str, mebibytes: u64) -> Ended {
 
 /// Runs `line` with so much address space.
 fn within_address_space(scratch: &Scratch, line: &str, mebibytes: u64) -> Ended {
-    let script = format!("ulimit -v {}; exec \"$0\" {line} --threads 2", mebibytes << 10);
+    let script = format!("ulimit -v {}; exec \"$0\" --threads 2 {line}", mebibytes << 10);
     let mut shell = Command::new("sh");
     shell.args(["-c", &script]).arg(program()).current_dir(scratch.path(""));
     shell.output().unwrap().into()
@@ -38,7 +38,9 @@ fn within_address_space(scratch: &Scratch, line: &str, mebibytes: u64) -> Ended 
 /// With `edges.in`, an input of the largest size for problem 1753.
 fn with_edges() -> Scratch {
     let scratch = Scratch::awkward();
-    let edge = |number: u32| format!("{} {} 1\n", number % 20_000 + 1, number % 19_997 + 1);
+    let edge = |number: u32| {
+        format!("{} {} 1\n", number % 20_000 + 1, (number + 1 + number / 20_000) % 20_000 + 1)
+    };
     let edges: String = (0..300_000).map(edge).collect();
     scratch.write("edges.in", format!("20000 300000\n1\n{edges}"));
     scratch
@@ -80,11 +82,30 @@ fn inputs_and_outputs_stay_within_the_memory_limit() {
 }
 
 #[test]
+fn stress_skips_inputs_that_do_not_fit() {
+    let scratch = Scratch::awkward();
+    let judge = format!("{} judge huge-input.few", program().display());
+    let line = format!("stress huge-input.few --memory 4M --time 3 --time-limit 60 -- {judge}");
+    scratch.run(&line).with_status(0).telling(&["skipped", "memory"]);
+}
+
+#[test]
+fn a_search_goes_on_without_the_abstractions_that_do_not_fit() {
+    let scratch = Scratch::awkward();
+    let line = "solve examples/sliding-tiles.few --set height=7 --set width=7 --time 100";
+    let stopped = within_memory(&scratch, &format!("{line} --set tiles=@tiles-7x7.txt"), 20);
+    assert!(stopped.with_status(3).out.contains("no plan costs less than"));
+}
+
+#[test]
 fn an_address_space_that_is_too_small_is_a_limit() {
     let scratch = with_edges();
     scratch.write("map", format!("{}\n", ".".repeat(3000)).repeat(3000));
     scratch.write("queries", "0 0 1 1\n".repeat(2_000_000));
     within_address_space(&scratch, "explore deep.few --set n=1000000", 400).with_status(3);
+    within_address_space(&scratch, "explore deep.few --set n=9 --threads 500", 400)
+        .with_status(3)
+        .telling(&["lower `--threads`"]);
     for line in [
         "generate huge-input.few --size max",
         "judge 1753 edges.in",
@@ -103,7 +124,7 @@ fn a_checker_without_memory_blames_nobody() {
     scratch.write("mine.out", "0\n");
     let line = "check 1753 edges.in mine.out mine.out report.xml -appes --json";
     let ended = within_address_space(&scratch, line, 70).with_status(3);
-    assert!(ended.err.starts_with("FAIL ") && ended.json()["verdict"] == "FAIL", "{ended:?}");
+    assert!(ended.err.starts_with("FAIL the ") && ended.json()["verdict"] == "FAIL", "{ended:?}");
     assert!(String::from_utf8(scratch.read("report.xml")).unwrap().contains("\"fail\""));
 }
 

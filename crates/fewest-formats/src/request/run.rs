@@ -1,5 +1,6 @@
 //! Where a search runs, and what comes back.
 
+use std::io;
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -122,7 +123,9 @@ pub fn on_threads<T: Send>(context: &impl Context, search: impl FnOnce() -> T + 
     let threads = context.threads().unwrap_or_else(cores);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
         let help = message!["lower ", Setting::Threads];
-        Error::new(error).because("threads cannot be started").help(help)
+        // The system has no room for their stacks, or allows no more. Either is a limit.
+        let error = io::Error::new(io::ErrorKind::OutOfMemory, error);
+        Error::from(error).because("threads cannot be started").help(help)
     })?;
     let (sender, receiver) = mpsc::channel();
     let found = context.supervise(|| {

@@ -43,6 +43,13 @@ pub(crate) fn reserved<T>(len: usize) -> Result<Vec<T>, StopReason> {
     Ok(items)
 }
 
+/// Whether `bytes` more can be had, for work that takes them in pieces that cannot be refused.
+#[cfg(feature = "rules")]
+pub(crate) fn has_room(bytes: usize) -> bool {
+    // An allocation that nothing uses may be optimised away.
+    std::hint::black_box(reserved::<u8>(bytes)).is_ok()
+}
+
 /// `len` copies of `value`.
 pub(crate) fn filled<T: Copy>(len: usize, value: T) -> Result<Vec<T>, StopReason> {
     let mut items = reserved(len)?;

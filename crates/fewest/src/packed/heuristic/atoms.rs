@@ -14,6 +14,7 @@ use super::coordinate::{Coordinate, MAX_ENTRIES, MAX_STATES, NOWHERE, operators_
 use super::model::{Model, NO_VALUE, Values};
 use crate::base::limits::Budget;
 use crate::base::members::members;
+use crate::base::memory::{reserve, reserved};
 use crate::packed::registry::hash;
 
 /// The most states of the control.
@@ -237,9 +238,10 @@ impl Atom {
             if found.len() > most || done % STATES_A_POLL == 0 && budget.poll(0).is_err() {
                 return None;
             }
+            reserve(&mut next, operators).ok()?;
             for operator in &model.operators {
                 if !passes(&facts, &state, &operator.allowed) {
-                    next.push(None);
+                    next.push(NOWHERE);
                     continue;
                 }
                 after.clone_from(&state);
@@ -248,9 +250,9 @@ impl Atom {
                     let value = places[effect.source].map_or(NO_VALUE, |source| state[source]);
                     after[target] = effect.map.get(usize::from(value)).copied().unwrap_or(NO_VALUE);
                 }
-                next.push(
-                    found.get_index_of(&after).or_else(|| Some(found.insert_full(after.clone()).0)),
-                );
+                let to = found.get_index_of(&after);
+                // A number that does not fit is past `most`, and the atom is then given up.
+                next.push(to.unwrap_or_else(|| found.insert_full(after.clone()).0) as u16);
             }
             done += 1;
         }
@@ -261,6 +263,8 @@ impl Atom {
         order.iter().zip(0..).for_each(|(&state, number)| numbers[state] = number);
         let states: Vec<Vec<u8>> = order.iter().map(|&state| found[state].clone()).collect();
         let rows = order.iter().flat_map(|state| &next[state * operators..][..operators]);
+        let mut renumbered = reserved(next.len()).ok()?;
+        renumbered.extend(rows.map(|&to| numbers.get(usize::from(to)).copied().unwrap_or(NOWHERE)));
         let fitting = |state: &Vec<u8>| {
             goals.iter().rfold(0, |all, goal| all << 1 | u64::from(passes(&facts, state, goal)))
         };
@@ -271,7 +275,7 @@ impl Atom {
         let coordinate = Coordinate {
             parts: (0..states.len() as u16).collect(),
             operators,
-            next: rows.map(|to| to.map_or(NOWHERE, |to| numbers[to])).collect(),
+            next: renumbered,
             pays: vec![0; states.len() * operators.div_ceil(64)],
             goals: states.iter().map(fitting).collect(),
             keys: states.iter().map(sum_of_keys).collect(),

@@ -151,9 +151,9 @@ impl Coordinate {
         product.indexed()
     }
 
-    /// For each state, the one that each operator comes from; `None` if there can be two.
+    /// For each state, the one that each operator comes from; `None` if there can be two, or memory is short.
     pub(super) fn previous(&self) -> Option<Vec<u16>> {
-        let mut previous = vec![NOWHERE; self.next.len()];
+        let mut previous = filled(self.next.len(), NOWHERE).ok()?;
         for state in 0..self.len() {
             for operator in operators_in(self.applies(state).iter().copied()) {
                 let to = usize::from(self.next(state)[operator]);

@@ -5,6 +5,8 @@
 //! then moves 64 entries.
 
 use super::coordinate::Coordinate;
+use crate::StopReason;
+use crate::base::memory::filled;
 
 pub(super) const ROWS: usize = 64;
 
@@ -18,16 +20,16 @@ pub(super) struct DenseLayer<'a> {
 }
 
 impl<'a> DenseLayer<'a> {
-    pub(super) fn new(rows: &'a Coordinate, columns: &Coordinate) -> Self {
+    pub(super) fn new(rows: &'a Coordinate, columns: &Coordinate) -> Result<Self, StopReason> {
         let words = columns.len().div_ceil(64);
         let place = |column: usize| column % 64 * words + column / 64;
-        let mut sources = vec![0; columns.operators * ROWS * words];
+        let mut sources = filled(columns.operators * ROWS * words, 0)?;
         for column in 0..columns.len() {
             for (operator, &to) in columns.next(column).iter().enumerate() {
                 sources[operator * ROWS * words + place(column)] = place(to.into()) as u16;
             }
         }
-        Self { rows, words, sources }
+        Ok(Self { rows, words, sources })
     }
 
     /// For the rows from `first` on, a bitmap of the entries that have a move into `layer`. Bits past

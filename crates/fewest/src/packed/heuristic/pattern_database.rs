@@ -14,7 +14,7 @@ use super::dense_layer::{DenseLayer, ROWS};
 use crate::StopReason;
 use crate::base::limits::Budget;
 use crate::base::members::members;
-use crate::base::memory::{filled, zeroed_for_random_access};
+use crate::base::memory::{filled, reserved, zeroed_for_random_access};
 
 /// The entry of a state from which no goal can be reached.
 pub(super) const NO_WAY: u8 = u8::MAX;
@@ -45,7 +45,7 @@ impl PatternDatabase {
         charges: &Charges,
         budget: &Budget,
     ) -> Result<Self, StopReason> {
-        let distances = Filling::new(&rows, &columns, charges, columns.previous()).run(budget)?;
+        let distances = Filling::new(&rows, &columns, charges, columns.previous())?.run(budget)?;
         Ok(Self { rows, columns, distances })
     }
 
@@ -102,42 +102,55 @@ impl<'a> Filling<'a> {
         columns: &'a Coordinate,
         charges: &'a Charges,
         previous: Option<Vec<u16>>,
-    ) -> Self {
-        let by_operators = |table: &[u16]| -> Vec<u16> {
-            let column = |operator| table.iter().skip(operator).step_by(columns.operators).copied();
-            (0..columns.operators).flat_map(column).collect()
-        };
+    ) -> Result<Self, StopReason> {
+        let table = previous.as_ref().unwrap_or(&columns.next);
+        let mut moves = reserved(table.len())?;
+        for operator in 0..columns.operators {
+            moves.extend(table.iter().skip(operator).step_by(columns.operators));
+        }
         let words = columns.len().div_ceil(64);
-        let mut images = vec![0; columns.operators * words];
-        let mut moves = Vec::new();
+        let mut images = filled(columns.operators * words, 0)?;
+        // The arrivals are sorted by their column, by counting them first.
+        let mut ends = vec![0u32; columns.len() + 1];
         for from in 0..columns.len() {
             each_member(columns.applies(from), |operator| {
                 let to = usize::from(columns.next(from)[operator]);
                 images[operator * words + to / 64] |= 1 << (to % 64);
-                let kind = (2 * operator) as u16 + u16::from(has(columns.pays(from), operator));
-                moves.extend((to != from).then_some((to, Arrival { from: from as u16, kind })));
+                ends[to + 1] += u32::from(to != from);
             });
         }
-        moves.sort_by_key(|arrival| arrival.0);
-        let ends =
-            (0..=columns.len()).map(|to| moves.partition_point(|it| it.0 < to) as u32).collect();
+        for column in 1..ends.len() {
+            ends[column] += ends[column - 1];
+        }
+        let mut arrivals = filled(ends[columns.len()] as usize, Arrival { from: 0, kind: 0 })?;
+        let mut places = ends.clone();
+        for from in 0..columns.len() {
+            each_member(columns.applies(from), |operator| {
+                let to = usize::from(columns.next(from)[operator]);
+                if to != from {
+                    let kind = (2 * operator) as u16 + u16::from(has(columns.pays(from), operator));
+                    arrivals[places[to] as usize] = Arrival { from: from as u16, kind };
+                    places[to] += 1;
+                }
+            });
+        }
         let costs_one =
             |(operator, &cost): (usize, &u8)| cost == 1 && has(&charges.always, operator);
         let is_plain = !rows.has_guards
             && !columns.has_guards
             && charges.costs.iter().enumerate().all(costs_one);
-        Self {
+        Ok(Self {
             rows,
             columns,
             charges,
-            moves: by_operators(previous.as_ref().unwrap_or(&columns.next)),
+            moves,
             is_backward: previous.is_some(),
             images,
-            arrivals: moves.into_iter().map(|arrival| arrival.1).collect(),
+            arrivals,
             ends,
             words,
-            dense: is_plain.then(|| DenseLayer::new(rows, columns)),
-        }
+            dense: is_plain.then(|| DenseLayer::new(rows, columns)).transpose()?,
+        })
     }
 
     fn run(&self, budget: &Budget) -> Result<Vec<u8>, StopReason> {
@@ -434,7 +447,7 @@ mod tests {
             let always = vec![if random.bool() { u64::MAX } else { random.u64(..) }; rows.width()];
             let charges = Charges { costs: &costs, always };
             for previous in [columns.previous(), None] {
-                let filling = Filling::new(&rows, &columns, &charges, previous);
+                let filling = Filling::new(&rows, &columns, &charges, previous).unwrap();
                 dense += usize::from(filling.dense.is_some());
                 let found = filling.run(&Budget::unlimited()).unwrap();
                 for (&found, exact) in found.iter().zip(plain(&filling)) {

@@ -18,6 +18,7 @@ use super::draft::Draft;
 use super::judge::Judge;
 use super::plant::Planter;
 use crate::base::limits::Budget;
+use crate::base::memory::has_room;
 use crate::rules::compile::Text;
 use crate::rules::language::data::Data;
 use crate::rules::language::input::Form;
@@ -41,6 +42,9 @@ const LARGE_DRAFTS: u64 = 120;
 const LARGEST_DRAFTS: u64 = 40;
 /// Rules that are still too slow after this many halvings are slow at any size.
 const MOST_HALVINGS: u32 = 21;
+/// Judging a draft takes about this many copies of it: its own, the one that is read from its text,
+/// and the constants and tables that the rules make of that.
+const DRAFT_COPIES: usize = 4;
 
 /// How large a generated input is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,6 +90,8 @@ pub struct Generator {
     longest: Option<Drawn>,
     /// When the input that is being drawn must be ready.
     deadline: Option<Instant>,
+    /// Whether to skip a draft that memory is unlikely to hold, without trying it.
+    skips_large_drafts: bool,
     /// How often the greatest sizes have been halved, because the rules were too slow for them.
     pub halvings: u32,
     /// How many drafts the rules took too much time or memory for.
@@ -175,6 +181,7 @@ impl Generator {
             outputs: HashMap::default(),
             longest: None,
             deadline: None,
+            skips_large_drafts: false,
             halvings: 0,
             skipped: 0,
             fault: None,
@@ -208,6 +215,7 @@ impl Generator {
     pub fn largest(&mut self, number: u64, time: Duration) -> Result<Trial, Error> {
         let scale = Scale::Largest(100);
         let mix = Some(number % MIXES);
+        self.skips_large_drafts = true;
         self.trial(scale, Some(time), |this, budget| this.case(scale, mix, false, budget))
     }
 
@@ -346,6 +354,7 @@ impl Generator {
             let mix = mix.filter(|_| tries < 2);
             let mut dice = Dice { rng: self.rng.fork(), scale, mix, may_stretch };
             let sizes = self.sizes;
+            let mut is_too_large = false;
             let value = |input, form: &Form| match *form {
                 Form::Number(low, high) if low <= high && sizes & only(input) != 0 => {
                     let halved =
@@ -353,12 +362,17 @@ impl Generator {
                     let ceiling = ceilings.get(&input).copied().unwrap_or(high);
                     Some(Data::Number(dice.size(low, ceiling.clamp(low, halved))))
                 }
+                _ if self.skips_large_drafts && !has_room(DRAFT_COPIES * form.least_bytes()) => {
+                    is_too_large = true;
+                    None
+                }
                 _ => dice.value(form),
             };
             let share = self.budget(2);
             let limit = share.as_ref().unwrap_or(budget);
             let seed = self.rng.u64(..);
             let draft = Draft::new(&self.problem.prepared, seed, limit, value);
+            let draft = if is_too_large { Err(StopReason::Memory.into()) } else { draft };
             let ceiling = draft.as_ref().ok().and_then(|draft| draft.as_ref()?.ceiling);
             ceilings.extend(ceiling);
             let rng = Rng::with_seed(!seed);

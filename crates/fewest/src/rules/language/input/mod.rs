@@ -75,6 +75,20 @@ impl Form {
         }
     }
 
+    /// About how much memory the smallest value of this form takes.
+    pub(crate) fn least_bytes(&self) -> usize {
+        /// What an array takes beside its elements, with the allocator's own words.
+        const ARRAY_BYTES: usize = 80;
+        size_of::<Data>()
+            + match self {
+                Self::List { item, len, .. } => ARRAY_BYTES + item.least_bytes() * len.unwrap_or(0),
+                Self::Tuple(parts) => {
+                    ARRAY_BYTES + parts.iter().map(Self::least_bytes).sum::<usize>()
+                }
+                _ => 0,
+            }
+    }
+
     pub(crate) fn is_number(&self) -> bool {
         matches!(self, Self::Number(..) | Self::Symbol(_))
     }

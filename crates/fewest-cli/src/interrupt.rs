@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use fewest::{StopReason, Watch};
 use fewest_formats::json;
+use process_wrap::std::ChildWrapper;
 use serde_json::{Value, json};
 
 use crate::failure::Status;
@@ -21,6 +22,9 @@ type Report = Box<dyn FnOnce(StopReason) + Send>;
 static SEARCH: Mutex<Option<Watch>> = Mutex::new(None);
 /// The further keys of a stopped command's JSON object, while one is still owed.
 static OWED: Mutex<Option<Value>> = Mutex::new(None);
+/// The program that `stress` is running, which a sudden exit must end too.
+pub static RUNNING: Mutex<Option<Box<dyn ChildWrapper>>> = Mutex::new(None);
+/// What a command does in place of the usual report of a stop.
 static OWN_REPORT: Mutex<Option<Report>> = Mutex::new(None);
 static HAS_RESULTS: AtomicBool = AtomicBool::new(false);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
@@ -118,6 +122,15 @@ fn ignores_stop(watch: &Watch, asked: Instant) -> bool {
     watch.acknowledged() < Some(asked)
 }
 
+/// Ends the program that is running, with all that it has started.
+pub fn kill_running() {
+    if let Some(mut group) = lock(&RUNNING).take() {
+        let _ = group.start_kill();
+        // The program may have left its own group.
+        let _ = group.inner_mut().kill();
+    }
+}
+
 /// Ends the process with status 3. The allocator calls it too, from any thread and at any point.
 pub fn exit(reason: StopReason, cause: Option<&str>) -> ! {
     if IS_EXITING.swap(true, Relaxed) {
@@ -126,7 +139,7 @@ pub fn exit(reason: StopReason, cause: Option<&str>) -> ! {
     } else {
         #[cfg(unix)]
         exit_in_a_second();
-        crate::judge::program::kill_running();
+        kill_running();
         fewest_formats::output::abandon_all();
         if let Some(cause) = cause.filter(|_| lock(&OWN_REPORT).is_none()) {
             tell("error", cause);

@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use fewest::Watch;
-use process_wrap::std::{ChildWrapper, CommandWrap};
+use process_wrap::std::CommandWrap;
 
-use crate::interrupt::lock;
+use crate::interrupt::{RUNNING, kill_running, lock};
 
 /// How much of the end of standard error is kept.
 const TAIL: usize = 4096;
@@ -19,9 +19,6 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// The least and the most time between two looks at whether the program has ended.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(5);
-
-/// The program that is running. It is kept here so that a sudden exit can end it too.
-static RUNNING: Mutex<Option<Box<dyn ChildWrapper>>> = Mutex::new(None);
 
 pub enum End {
     Exited(ExitStatus),
@@ -108,15 +105,6 @@ impl Program<'_> {
                 return Ok(End::TimedOut);
             }
         }
-    }
-}
-
-/// Ends the program that is running, with all that it has started.
-pub fn kill_running() {
-    if let Some(mut group) = lock(&RUNNING).take() {
-        let _ = group.start_kill();
-        // The program may have left its own group.
-        let _ = group.inner_mut().kill();
     }
 }
 

@@ -46,8 +46,11 @@ pub(crate) fn reserved<T>(len: usize) -> Result<Vec<T>, StopReason> {
 /// Whether `bytes` more can be had, for work that takes them in pieces that cannot be refused.
 #[cfg(feature = "rules")]
 pub(crate) fn has_room(bytes: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let fits = fallibly(|| probe.try_reserve_exact(bytes)).is_ok();
     // An allocation that nothing uses may be optimised away.
-    std::hint::black_box(reserved::<u8>(bytes)).is_ok()
+    std::hint::black_box(probe);
+    fits
 }
 
 /// `len` copies of `value`.

@@ -8,9 +8,12 @@ use std::time::Duration;
 use super::jit::{Native, Shape};
 use super::lower::ir::{Code, Op};
 use crate::base::limits::Budget;
+use crate::base::memory::has_room;
 
 /// Code of more ops than this takes so long to compile that a limit must be able to end the wait.
 const LONG: usize = 20_000;
+/// About the most memory that compiling takes for each op.
+const BYTES_AN_OP: usize = 1500;
 
 /// How moves are run. The results are the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,6 +70,10 @@ impl Tier {
         let pays = || self.work.fetch_add(work, Relaxed) + work > 2000 + 12 * code.ops.len();
         if self.native.get().is_none() && engine == Engine::Auto && !pays() {
             return None;
+        }
+        if self.native.get().is_none() && !has_room(BYTES_AN_OP * code.ops.len()) {
+            // The interpreter is slow, but running out of memory in Cranelift would end the process.
+            let _ = self.native.set(None);
         }
         if self.native.get().is_none() && code.ops.len() > LONG {
             let native = self.native.clone();

@@ -19,6 +19,9 @@ const MAX_BLOCKS: usize = 1 << 20;
 /// The cache takes one part in this many of the memory limit.
 const CACHE_SHARE: usize = 4;
 
+/// A block with its number, or none yet.
+type Slot = Mutex<Option<(usize, Vec<u8>)>>;
+
 pub(super) struct BlockFile {
     pub(super) len: usize,
     /// Whether the checksum at its end is that of the rest.
@@ -26,8 +29,8 @@ pub(super) struct BlockFile {
     block_len: usize,
     sums: Vec<u32>,
     file: Mutex<File>,
-    /// Block `i` is kept with its number in slot `i % cache.len()`.
-    cache: Vec<Mutex<Option<(usize, Vec<u8>)>>>,
+    /// Block `i` is kept in slot `i % cache.len()`.
+    cache: Vec<Slot>,
     has_changed: AtomicBool,
     all: OnceLock<Vec<u8>>,
 }

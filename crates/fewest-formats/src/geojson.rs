@@ -15,8 +15,18 @@ type Point = (f64, f64);
 /// Over this many metres the two stay within a metre of each other, away from the poles.
 const LONGEST_SEGMENT: f64 = 2000.0;
 
+impl Way<'_> {
+    /// Refuses a format that cannot hold a way on `map`, before any search.
+    pub fn check(map: &Map, extension: &str) -> Result<()> {
+        if extension == "geojson" {
+            frame(map)?;
+        }
+        Ok(())
+    }
+}
+
 /// The map's place, and the way from there to longitude and latitude. A ROS map keeps its frame.
-pub(crate) fn frame(map: &Map) -> Result<(&World, Option<Projection>)> {
+fn frame(map: &Map) -> Result<(&World, Option<Projection>)> {
     let Some(world) = &map.world else {
         return Err(Error::new("GeoJSON needs a map with a place in the world")
             .help("write .csv, which then holds cells"));

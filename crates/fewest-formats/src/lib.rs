@@ -23,6 +23,7 @@ pub mod request;
 pub mod rules;
 mod side_files;
 pub mod text;
+mod unit;
 pub mod way;
 
 pub use error::{Error, Kind, Result, printable, quote};

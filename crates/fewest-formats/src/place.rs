@@ -264,6 +264,11 @@ impl Map {
             Length::Unitless(cost) if self.has_prices || self.geometry.is_inflated => {
                 Ok(cost.into())
             }
+            Length::Metres(_) if self.world.is_some() && self.geometry.has_unit_diagonals => {
+                let octile = Setting::Moves.with("octile");
+                Err(Error::new("a diagonal step counts as one cell here, so costs are not lengths")
+                    .help(message!["give it in cells, or say ", octile]))
+            }
             Length::Metres(_) if self.world.is_some() => self.in_cells(length).map_err(|error| {
                 error.help(message!["give it in cells, or say ", Setting::Spacing.with("file")])
             }),

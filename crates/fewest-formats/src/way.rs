@@ -7,7 +7,6 @@ use fewest::grid::{Cell, Direction, Distance};
 
 use crate::map::world::tidy;
 use crate::map::{Map, World};
-use crate::{Result, geojson};
 
 /// A way across a map.
 pub struct Way<'a> {
@@ -50,14 +49,6 @@ impl<'a> Way<'a> {
     /// Gives the robot a length and a width, in cells.
     pub fn with_footprint(self, footprint: Option<(f64, f64)>) -> Self {
         Self { footprint, ..self }
-    }
-
-    /// Refuses a format that cannot hold a way on `map`, before any search.
-    pub fn check(map: &Map, extension: &str) -> Result<()> {
-        if extension == "geojson" {
-            geojson::frame(map)?;
-        }
-        Ok(())
     }
 
     /// Its length on the ground, if the map has a scale. Its path may be left out only where

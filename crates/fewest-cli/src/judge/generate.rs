@@ -46,7 +46,7 @@ impl Arguments {
         let mut generator = Generator::new(&problem, self.seed);
         let left = bounds.deadline.map(|end| end.saturating_duration_since(Instant::now()));
         let input = on_threads(console, || generator.any(size, left))??.input;
-        tell_skipped(generator.skipped, generator.halvings);
+        tell_shortfalls(generator.skipped, &generator);
         console.answer(
             "rules",
             || json!({"status": "complete", "input": input, "skipped": generator.skipped}),
@@ -56,8 +56,12 @@ impl Arguments {
     }
 }
 
-/// Says how many inputs the rules were too slow for, and how far that has lowered the sizes.
-pub(super) fn tell_skipped(skipped: u64, halvings: u32) {
+/// Says how many inputs the rules were too slow for, and why `largest` missed the greatest sizes.
+pub(super) fn tell_shortfalls(skipped: u64, largest: &Generator) {
+    if let Some(why) = &largest.unmet {
+        tell("note", format!("the sizes are below the largest, since at those {why}"));
+    }
+    let halvings = largest.halvings;
     if skipped == 0 {
         return;
     }

@@ -14,8 +14,9 @@ use fewest_formats::request::{Bounds, Context, on_threads};
 use fewest_formats::{Error, Kind, amounts, printable, quote};
 use serde_json::{Value, json};
 
-use super::generate::tell_skipped;
+use super::generate::tell_shortfalls;
 use super::program::{End, Program, Run};
+use crate::allocator;
 use crate::console::Console;
 use crate::failure::{Result, Status};
 use crate::files::{Files, write_all};
@@ -98,8 +99,12 @@ impl Arguments {
         let mut files = Files::default();
         let started = Instant::now();
         let bounds = Bounds { memory: self.memory, ..Bounds::default() };
-        let (problem, _) = self.settings.load(&self.problem, bounds, &mut files, console)?;
+        // The process outlives its time to finish a run or to shrink, so only the rules get one.
+        allocator::limit(self.memory);
+        let loading = bounds.within(Some(self.time.saturating_add(GRACE)));
+        let (problem, _) = self.settings.read(&self.problem, loading, &mut files, console)?;
         let limits = bounds.limits(console);
+        let problem = problem.limits(limits.clone());
         let mut known = None;
         if let Some(path) = &self.shrink {
             files.reads(path)?;
@@ -110,8 +115,7 @@ impl Arguments {
             files.reads(word)?;
         }
         let outputs = files.writes(self.output.as_slice(), Output::ANY_EXTENSION)?;
-        let program =
-            Program { words: &self.command, time_limit: self.time_limit, watch: console.watch() };
+        let program = Program::new(&self.command, self.time_limit, console.watch());
         let mut stress = Stress {
             problem: &problem,
             program,
@@ -194,14 +198,14 @@ impl Stress<'_> {
         if found.is_none() {
             found = self.search_small(&mut small, &mut seen, self.time)?;
         }
+        self.skipped = small.skipped + largest.skipped;
+        tell_shortfalls(self.skipped, &largest);
         if let Some(fault) = small.fault.or(largest.fault) {
             tell(
                 "note",
                 format!("inputs were left out on which the rules themselves fail:\n{fault}"),
             );
         }
-        self.skipped = small.skipped + largest.skipped;
-        tell_skipped(self.skipped, largest.halvings);
         Ok(found)
     }
 

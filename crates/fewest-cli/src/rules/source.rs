@@ -74,6 +74,17 @@ impl Settings {
     ) -> Result<(Problem, String)> {
         allocator::limit(bounds.memory);
         interrupt::set_deadline(bounds.deadline, Some(console.watch().clone()));
+        self.read(path, bounds, files, console)
+    }
+
+    /// As [`load`](Self::load), with `bounds` for the rules alone.
+    pub fn read(
+        &self,
+        path: &Path,
+        bounds: Bounds,
+        files: &mut Files,
+        console: &Console,
+    ) -> Result<(Problem, String)> {
         let (name, text) = text(path, files, console)?;
         let labels = Labels { header: self.header, index: self.index };
         let mut request = RulesRequest {

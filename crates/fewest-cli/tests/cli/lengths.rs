@@ -31,6 +31,7 @@ fn metres_are_the_length_on_the_ground() {
         assert!((route["metres"].as_f64().unwrap() - 2f64.sqrt()).abs() < 1e-9, "{route}");
     }
     assert!(scratch.json("field open.yaml --moves 8 --from 0,0")["max_metres"].is_null());
+    scratch.refuses("field open.yaml --moves 8 --from 0,0 --within 1m", &["--within", "octile"]);
 }
 
 #[test]

@@ -63,6 +63,19 @@ fn nothing_outlives_a_run_or_ctrl_c() {
     }
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_process_that_leaves_the_group_is_ended_too() {
+    for redirection in ["", "> /dev/null 2>&1"] {
+        let escape = format!(
+            "setsid sh -c 'echo $$ >> pids; kill -s USR1 $0; exec sleep 600' $$ {redirection}"
+        );
+        let scratch = with_script(&format!("trap 'echo 0; exit' USR1; {escape} & wait"));
+        scratch.run("stress 1697 --time 1 --time-limit 60 -- sh mine.sh").with_status(1);
+        assert_all_end(&scratch);
+    }
+}
+
 /// Runs a line of `sh` in which `$0` is the command.
 fn in_shell(scratch: &Scratch, line: &str) -> Ended {
     let mut shell = std::process::Command::new("sh");

@@ -3,6 +3,7 @@
 use super::cells::Separator;
 use super::kind::{counts_from, is_formula_error};
 use super::{Line, Number, csv_lines};
+use crate::unit::Unit;
 use crate::{Note, quote};
 
 /// A line that holds something.
@@ -70,7 +71,7 @@ pub(crate) fn is_heading(line: Line) -> bool {
     let cells: Vec<&str> = Record { line, has_index: false }.cells().take(100).collect();
     let is_value = |cell: &str| {
         let bare = cell.trim_start_matches(['(', '[']).trim_end_matches([')', ']']);
-        let bare = crate::map::Unit::split(bare).map_or(bare, |(number, _)| number);
+        let bare = Unit::split(bare).map_or(bare, |(number, _)| number);
         let bare = bare.strip_prefix("x=").or(bare.strip_prefix("y=")).unwrap_or(bare);
         is_formula_error(bare) || Number::is_spelled_in_digits(bare)
     };

@@ -113,6 +113,6 @@ fn layers_that_threads_share() {
 fn contest_problems_are_judged_and_checked() {
     let tally = tally_of(Style::Free, 300, contest_trial);
     let outputs = tally.keys().filter(|it| it.contains("print") || it.contains("write"));
-    assert_eq!(outputs.count(), 12);
+    assert_eq!(outputs.count(), 15);
     assert!(tally["accepted"] > 1000 && tally["refused"] > 1000);
 }

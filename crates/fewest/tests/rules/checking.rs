@@ -36,8 +36,15 @@ fn staircase(n: usize, rng: &mut Rng) -> Vec<String> {
 #[test]
 fn a_long_path_among_very_many_is_replayed_either_way() {
     let mut cells = staircase(400, &mut Rng::with_seed(1));
-    for output in ["print(path(at))", "let p = path(at); reverse(p); for c in p { print(c) }"] {
-        let problem = problem(LATTICE, output);
+    let rules = format!("{LATTICE}fn tell(p) {{ for c in p {{ print(c - 1) }} }}\n");
+    for output in [
+        "print(path(at))",
+        "let p = path(at); reverse(p); for c in p { print(c) }",
+        "let p = path(at); for i in 0..len(p) { print(p[i][0], p[i][1]) }",
+        "let p = path(at); let n = len(p); for i in 0..n { print(p[n - 1 - i]) }",
+        "if len(plan) == 0 { print(-1) } else { tell(1 + path(at)) }",
+    ] {
+        let problem = problem(&rules, output);
         assert!(is_right(&problem, "400", &cells.join("\n")));
         let mut jumping = cells.clone();
         jumping.swap(500, 501);
@@ -56,12 +63,18 @@ fn a_wrong_length_is_refused_however_many_plans_print_alike() {
 }
 
 #[test]
-fn a_path_that_is_printed_by_index_is_searched_for() {
-    let mut cells = staircase(30, &mut Rng::with_seed(2));
-    for index in ["i", "len(p) - 1 - i"] {
-        let output = format!("let p = path(at); for i in 0..len(p) {{ print(p[{index}]) }}");
-        assert!(is_right(&problem(LATTICE, &output), "30", &cells.join("\n")));
-        cells.reverse();
+fn a_path_that_cannot_be_replayed_is_searched_for() {
+    let rules = "state v: 0..=60\nmove go(d in 1..=3) cost d { v += d }\ngoal v == 60\n";
+    let mut rng = Rng::with_seed(2);
+    let mut path = vec![0];
+    while let Some(&at @ ..60) = path.last() {
+        path.push(60.min(at + rng.u32(1..=3)));
+    }
+    let forwards = "let p = path(v); print(len(p)); for i in 1..len(p) { print(p[i - 1], p[i]) }";
+    for output in [forwards, &forwards.replace("print(len(p))", "reverse(p); print(len(p))")] {
+        let edges: String = path.windows(2).map(|it| format!("\n{} {}", it[0], it[1])).collect();
+        assert!(is_right(&problem(rules, output), "", &format!("{}{edges}", path.len())));
+        path.reverse();
     }
 }
 

@@ -35,6 +35,45 @@ fn comparisons_are_met_and_sizes_stay_large() {
 }
 
 #[test]
+fn claims_about_a_whole_list_are_met_at_its_greatest_length() {
+    type Holds = fn(&[i64]) -> bool;
+    let claims: [(&str, &str, usize, Holds); 7] = [
+        ("1..=1000", "sum(a) <= 700", 700, |a| a.iter().sum::<i64>() <= 700),
+        ("-9..=9", "sum(a) == 5", 1000, |a| a.iter().sum::<i64>() == 5),
+        ("0..=99999", "max(a) < 9 && 2 <= min(a)", 1000, |a| {
+            a.iter().all(|it| (2..9).contains(it))
+        }),
+        ("0..3", "all([a[i] != a[i + 1] for i in 0..n - 1])", 1000, |a| {
+            a.is_sorted_by(|x, y| x != y)
+        }),
+        ("0..=99999", "all([a[i] + 2 <= a[i + 1] for i in 0..n - 1])", 1000, |a| {
+            a.is_sorted_by(|x, y| x + 2 <= *y)
+        }),
+        ("0..4", "count(a, 2) + count(a, 3) == 1", 1000, |a| {
+            a.iter().filter(|&&it| it > 1).count() == 1
+        }),
+        ("0..4", "n % 7 == 3", 997, |a| a.len() % 7 == 3),
+    ];
+    for (range, claim, most, holds) in claims {
+        let (size, list) = if claim.starts_with("n") { (claim, "true") } else { ("true", claim) };
+        let all = inputs(&format!(
+            "input n: 1..=1000\nassume {size}\ninput a: [{range}; n]\nassume {list}{NO_SEARCH}"
+        ));
+        assert!(all.iter().all(|lines| holds(&lines[1])), "{claim}");
+        assert_eq!(all[30][1].len(), most, "{claim}");
+    }
+}
+
+#[test]
+fn an_empty_list_has_its_line() {
+    let rules = format!(
+        "input n: 0..=0\ninput a: [1..9; n]\ninput k: 7..=7\ninput t: text(n, \"a\"){NO_SEARCH}"
+    );
+    let problem = Rules::builder(rules).problem().unwrap();
+    assert_eq!(problem.generate(0, InputSize::Small).unwrap(), "0\n\n7\n\n");
+}
+
+#[test]
 fn a_simple_graph_is_as_large_as_its_vertices_allow() {
     let all = inputs(&format!(
         "input n: 2..=60, m: 1..=5000\ninput roads: [(1..=n, 1..=n, 1..=9); m]

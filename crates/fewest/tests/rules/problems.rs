@@ -72,7 +72,10 @@ fn an_empty_line_is_an_empty_list_unless_that_cannot_be() {
         assert_eq!(judged(text, input), output, "{input:?}");
     }
     let lengths = "cases until end\ninput a: [0..9; _]\nstate x: 0..1\noutput { write(len(a)) }";
-    assert_eq!(judged(lengths, "\n1 2\n\n\n3\n"), "02001");
+    assert_eq!(judged(lengths, "\n1 2\n\n\n3\n"), "21");
+    let pairs = format!("cases until end\n{text}");
+    assert_eq!(judged(&pairs, "1\n2\n\n3\n4\n"), "<1><2><3><4>");
+    assert_eq!(judged(&pairs, "1\n2\n\n3\n"), "<1><2><><3>");
 }
 
 #[test]
@@ -87,6 +90,7 @@ fn rows_with_spaces_do_not_shift() {
     assert_says(&judged(text, "2 3\n#\tS\n###"), "input:2:2: `g[0][1]` is a tab");
     assert_says(&judged(text, "2 3\n\t#\n###"), "input:2:1: `g[0][0]` is a tab");
     assert_eq!(judged(&text.replace("; h]", "; _]"), "3 2\n#S\n  \nS#\n"), "<#S><  ><S#>");
+    assert_eq!(judged(&text.replace("text(w", "text(_"), "2 8\n#\nS #\n"), "<#  ><S #>");
 }
 
 #[test]

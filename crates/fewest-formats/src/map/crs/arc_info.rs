@@ -1,9 +1,9 @@
 //! ArcInfo's `.prj` files, which have a keyword and its value on each line.
 
-use super::unit::{DEGREE, US_FOOT};
 use super::{Crs, Unit, unknown_heights};
 use crate::map::header;
 use crate::quote;
+use crate::unit::{DEGREE, US_FOOT};
 
 /// Projections that are made for one region, where their unit is true to the ground.
 const REGIONAL: [&str; 5] = ["STATEPLANE", "UTM", "TRANSVERSE", "LAMBERT", "ALBERS"];

@@ -6,13 +6,12 @@
 mod arc_info;
 mod keys;
 mod projection;
-mod unit;
 mod wkt;
 
+pub(crate) use crate::unit::OTHER_SYMBOL;
+pub use crate::unit::Unit;
 pub use keys::GeoKeys;
 pub(crate) use projection::Projection;
-pub(crate) use unit::OTHER_SYMBOL;
-pub use unit::Unit;
 use wkt::Node;
 
 use crate::{Error, Result, Setting, message, quote};

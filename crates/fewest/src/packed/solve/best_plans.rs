@@ -156,6 +156,11 @@ impl BestPlans {
         while let Some(edge) = self.best_edge(self.end(&walk)) {
             walk.edges.push(edge);
         }
+        self.path(&walk)
+    }
+
+    /// The states and moves of `walk`, with the cost of a whole plan.
+    pub(crate) fn path(&self, walk: &Walk) -> Path {
         let later = walk.edges.iter().map(|&edge| self.targets[edge as usize]);
         let moves = walk.edges.iter().map(|&edge| self.moves[edge as usize]).collect();
         Path {

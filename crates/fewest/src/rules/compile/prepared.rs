@@ -64,16 +64,16 @@ impl Prepared {
         budget: &Budget,
     ) -> Result<Vec<Case>, Error> {
         let mut reader = Reader::new(input.text, EmptyLines::AreValues);
+        let cases = self.read_cases(input, framing, &mut reader, budget);
+        let is_doubtful = matches!(cases, Err(Error::Invalid(_))) || reader.has_read_past_end;
+        if !(is_doubtful && reader.has_read_empty) {
+            return cases;
+        }
+        // People also put empty lines between values.
+        let mut reader = Reader::new(input.text, EmptyLines::AreSkipped);
         match self.read_cases(input, framing, &mut reader, budget) {
-            // People also put empty lines between values.
-            Err(error @ Error::Invalid(_)) if reader.has_read_empty => {
-                let mut reader = Reader::new(input.text, EmptyLines::AreSkipped);
-                match self.read_cases(input, framing, &mut reader, budget) {
-                    Err(Error::Invalid(_)) => Err(error),
-                    cases => cases,
-                }
-            }
-            cases => cases,
+            Err(Error::Invalid(_)) => cases,
+            other => other,
         }
     }
 
@@ -107,9 +107,12 @@ impl Prepared {
             let program = self.case(Some((input, reader)), number, budget)?;
             bytes += 256 + program.bytes - self.base.bytes;
             budget.check_bytes(bytes)?;
-            cases.push(Case { program, at });
             if count == usize::MAX && reader.progress() == progress {
                 break;
+            }
+            // Without a count, an empty line between cases is not one more.
+            if count < usize::MAX || reader.next_place() > at {
+                cases.push(Case { program, at });
             }
         }
         if !reader.is_done() {

@@ -6,17 +6,12 @@ use std::collections::HashSet;
 
 use super::Problem;
 use super::judge::{Judge, Judged};
-use super::plan_search::{Match, PlanSearch};
-use super::replay::Replay;
-use super::searches::Searches;
+use super::other_plan::OtherPlan;
+use super::plan_search::Match;
 use super::tokens::Tokens;
 use crate::Error;
-use crate::packed::solve::Path;
-use crate::packed::solve::best_plans::BestPlans;
-use crate::rules::compile::machine::Machine;
 use crate::rules::compile::{Case, Rules, Text};
 use crate::rules::language::diagnostic::plain;
-use crate::rules::language::interpret::{Interpreter, Pattern, Piece, Steps};
 
 /// What an output is.
 #[derive(Debug, PartialEq)]
@@ -29,21 +24,6 @@ pub enum Verdict {
     Malformed(String),
     /// The checker gave up, for this reason. The output may be right.
     Undecided(String),
-}
-
-/// The text of one case that differs from ours, and holds a plan.
-struct OtherPlan<'a> {
-    judge: Judge<'a>,
-    rules: &'a Rules,
-    case: &'a Case,
-    /// Counted from 1.
-    number: usize,
-    cost: u64,
-    /// The length of our own output.
-    usual_len: usize,
-    tokens: &'a Tokens,
-    start: usize,
-    may_end: &'a (dyn Fn(usize) -> bool + Sync),
 }
 
 impl Problem {
@@ -130,98 +110,9 @@ impl Judge<'_> {
     }
 }
 
-const TOO_MANY_PLANS: &str = "the output cannot be replayed, and there are too many cheapest plans \
-    to try each; in the rules, print `plan` or `path(…)` whole, or with a `for` over it";
-
-impl OtherPlan<'_> {
-    /// Searches that answer with `plan`.
-    fn searches(&self, plan: Option<Path>) -> Searches<'_> {
-        let mut searches =
-            Searches::new(self.rules, self.number, self.judge.asks(), self.judge.budget);
-        searches.path = plan.map_or_else(Default::default, |plan| Some(plan).into());
-        searches
-    }
-
-    fn find(&self) -> Result<Match, Error> {
-        let instance = &*self.rules.0;
-        let Some(output) = &instance.program.defined.output else { return Ok(Match::None) };
-        let searches = self.searches(Some(Path { cost: self.cost, ..Path::default() }));
-        let pattern = Interpreter::new(&instance.program, Some(self.judge.budget))
-            .pattern(&output.block, &searches)
-            .map_err(|exit| exit.into_error(&instance.source, || "in `output`".into()))?;
-        let Some(at) = self.tokens.after_pieces(self.start, &pattern.before) else {
-            return Ok(Match::None);
-        };
-        if let Some(steps) = &pattern.steps {
-            return self.replay(&pattern, steps, at);
-        }
-        let is_like_ours = pattern.before.iter().all(|piece| match piece {
-            Piece::Text(_) => true,
-            Piece::Length => instance.has_unit_costs,
-            Piece::Count => false,
-        });
-        if pattern.is_whole && (is_like_ours || !(self.may_end)(at)) {
-            return Ok(Match::None);
-        }
-        self.among(searches.best()?, &pattern, &|plan| plan)
-    }
-
-    /// Replays the steps whose text starts at `first`.
-    fn replay(&self, pattern: &Pattern, steps: &Steps, first: usize) -> Result<Match, Error> {
-        let Self { tokens, may_end, .. } = *self;
-        let is_last = |at: usize| {
-            let end = tokens.after_pieces(at, &pattern.after);
-            end.is_some_and(|end| !pattern.is_whole || may_end(end))
-        };
-        let is_first = |at: usize| at == first || at + 1 == first && tokens.is_gap(at);
-        let replay = Replay {
-            instance: &self.rules.0,
-            machine: &Machine::new(&self.rules.0),
-            steps,
-            tokens,
-            may_stop: if steps.is_reversed() { &is_first } else { &is_last },
-        };
-        let from = |origins: &[usize]| match replay.plans(origins, self.cost, self.judge.budget)? {
-            Some(plans) => self.among(&plans, pattern, &|plan| replay.without_cursors(plan)),
-            None => Ok(Match::None),
-        };
-        if !steps.is_reversed() {
-            return from(&[first]);
-        }
-        // The text of a backward plan may end anywhere, and mostly ends about where ours would.
-        let near = tokens.len().min(first + 2 * self.usual_len);
-        let ends = |range: std::ops::RangeInclusive<usize>| {
-            range.filter(|&at| is_last(at)).collect::<Vec<_>>()
-        };
-        match from(&ends(first..=near))? {
-            Match::None => from(&ends(near + 1..=tokens.len())),
-            found => Ok(found),
-        }
-    }
-
-    /// Runs the `output` on some of `plans`, after `convert`, until one matches or none can.
-    fn among(
-        &self,
-        plans: &BestPlans,
-        pattern: &Pattern,
-        convert: &dyn Fn(Path) -> Path,
-    ) -> Result<Match, Error> {
-        let mut searches = self.searches(None);
-        let mut print = |plan: Path| {
-            self.judge.budget.poll(0)?;
-            searches.path = Some(convert(plan)).into();
-            self.judge.output(&self.rules.0.program, &searches, self.case.at)
-        };
-        let matches =
-            |output: &str| self.tokens.after(self.start, output).filter(|&end| (self.may_end)(end));
-        if pattern.is_fixed_by_length() && plans.have_one_length() {
-            let output = plans.first().map(print).transpose()?;
-            return Ok(output.and_then(|it| matches(&it)).map_or(Match::None, Match::EndsAt));
-        }
-        let theirs = self.tokens.rest(self.start);
-        PlanSearch { plans, theirs, print: &mut print, matches: &matches }.run()
-    }
-}
+const TOO_MANY_PLANS: &str = "there are too many cheapest plans to try each, and this `output` \
+    cannot be replayed; in the rules, print `plan` or `path(…)` whole, or in a `for` that uses \
+    only the current step";
 
 /// Names the first token of `theirs` that is not that of `ours`.
 fn difference(case: &str, ours: &str, theirs: &str, has_plan: bool) -> Verdict {

@@ -94,6 +94,8 @@ pub struct Generator {
     skips_large_drafts: bool,
     /// How often the greatest sizes have been halved, because the rules were too slow for them.
     pub halvings: u32,
+    /// Why the largest case had to be drawn with smaller sizes, if a guarantee was the cause.
+    pub unmet: Option<String>,
     /// How many drafts the rules took too much time or memory for.
     pub skipped: u64,
     /// The first error of the rules themselves on an input that kept their guarantees.
@@ -151,12 +153,19 @@ impl Problem {
     /// The input that holds `cases`.
     pub(super) fn joined(&self, cases: Vec<Drawn>, budget: &Budget) -> Result<Trial, Error> {
         let texts: String = cases.iter().map(|case| &case.text[..]).collect();
-        let input = match &self.prepared.template.cases {
+        let mut input = match &self.prepared.template.cases {
             Some(Cases::Counted(_)) => format!("{}\n{texts}", cases.len()),
-            Some(Cases::Until(last)) => format!("{texts}{last}\n"),
+            Some(Cases::Until(last)) => format!("{texts}{}\n", last.trim_end()),
             _ => texts,
         };
-        let input = input.trim_end_matches('\n').to_owned() + "\n";
+        // The empty line that ends a paragraph is not needed at the very end.
+        let is_paragraph =
+            |form: &Form| matches!(form, Form::List { item, len: None, .. } if !item.is_number());
+        if input.ends_with("\n\n")
+            && cases.last().and_then(|it| it.forms.last()).is_some_and(is_paragraph)
+        {
+            input.pop();
+        }
         let output = match &self.prepared.template.cases {
             Some(framing) => {
                 let judge = self.judge_of_draft(&input, budget);
@@ -183,6 +192,7 @@ impl Generator {
             deadline: None,
             skips_large_drafts: false,
             halvings: 0,
+            unmet: None,
             skipped: 0,
             fault: None,
         }
@@ -377,7 +387,14 @@ impl Generator {
             ceilings.extend(ceiling);
             let rng = Rng::with_seed(!seed);
             match draft.and_then(|draft| self.problem.made_valid(draft, rng, limit)) {
-                Ok(Some(case)) => return Ok(case),
+                Ok(Some(case)) => {
+                    if let (false, LARGEST_DRAFTS.., Some(Error::Invalid(why))) =
+                        (is_small, tries, &last)
+                    {
+                        self.unmet = Some(cause_of(why).into());
+                    }
+                    return Ok(case);
+                }
                 Ok(None) => {}
                 Err(error @ Error::Stopped(StopReason::Time | StopReason::Memory))
                     if share.is_some() =>
@@ -407,18 +424,18 @@ impl Generator {
     }
 }
 
+/// The first line of a message about a draft, without its place in that draft.
+fn cause_of(message: &str) -> &str {
+    let first = message.lines().next().unwrap_or("").trim_start_matches("the input:");
+    first.trim_start_matches(|c: char| c.is_ascii_digit() || ": ".contains(c))
+}
+
 fn none_valid(last: Option<Error>) -> Error {
-    let why = match last {
-        Some(Error::Invalid(why)) => why
-            .lines()
-            .next()
-            .unwrap_or("")
-            .trim_start_matches("the input:")
-            .trim_start_matches(|c: char| c.is_ascii_digit() || ": ".contains(c))
-            .to_owned(),
-        Some(error) => return error,
-        None => "a form has no values".into(),
+    let why = match &last {
+        Some(Error::Invalid(why)) => cause_of(why),
+        Some(error) => return error.clone(),
+        None => "a form has no values",
     };
-    let help = "narrow the forms, or say it with comparisons, `count`, `distinct` or `contains`, which are met by construction";
+    let help = "narrow the forms, or say it with comparisons of single numbers, `count`, `sum`, `distinct` or `contains`, which are met by construction";
     Error::Invalid(format!("no valid input turned up: {why}\nhelp: {help}"))
 }

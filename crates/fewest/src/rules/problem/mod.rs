@@ -1,5 +1,5 @@
 //! A contest problem: rules with an `input` and an `output`. `judge` answers an input, and `check`
-//! accepts any right answer, with `replay` and `plan_search`. `generate` draws valid inputs, whose
+//! accepts any right answer, with `other_plan`. `generate` draws valid inputs, whose
 //! guarantees `draft` and `plant` meet, and `shrink` makes a failing one small.
 
 mod check;
@@ -7,6 +7,7 @@ mod dice;
 mod draft;
 mod generate;
 mod judge;
+mod other_plan;
 mod plan_search;
 mod plant;
 mod replay;

@@ -3,6 +3,9 @@
 
 use crate::rules::language::interpret::Piece;
 
+/// The most digits in a number of 64 bits.
+pub(super) const MOST_DIGITS: usize = 19;
+
 /// A text with one space or line end around each token. A position in it is the index of a byte.
 pub(super) struct Tokens(String);
 
@@ -70,15 +73,23 @@ impl Tokens {
         Some(at)
     }
 
-    /// Where `pieces` end, if they start at `at`.
-    pub(super) fn after_pieces(&self, at: usize, pieces: &[Piece]) -> Option<usize> {
-        pieces.iter().try_fold(at, |at, piece| match piece {
-            Piece::Text(text) => self.after(at, text),
-            Piece::Length | Piece::Count => {
-                let first_digit = self.after(at, "-").unwrap_or(at);
-                let digits = self.rest(first_digit).bytes().take_while(u8::is_ascii_digit).count();
-                (digits > 0).then_some(first_digit + digits)
-            }
-        })
+    /// Where `pieces` may end, if they start at `at`. A number may run into the text after it.
+    pub(super) fn after_pieces(&self, at: usize, pieces: &[Piece]) -> Vec<usize> {
+        let mut ends = vec![at];
+        for piece in pieces {
+            ends = match piece {
+                Piece::Text(text) => ends.iter().filter_map(|&at| self.after(at, text)).collect(),
+                _ => ends.iter().flat_map(|&at| self.after_number(at)).collect(),
+            };
+            ends.sort_unstable();
+            ends.dedup();
+        }
+        ends
+    }
+
+    fn after_number(&self, at: usize) -> impl Iterator<Item = usize> {
+        let first = self.after(at, "-").unwrap_or(at);
+        let digits = self.rest(first).bytes().take(MOST_DIGITS).take_while(u8::is_ascii_digit);
+        (first + 1..).take(digits.count())
     }
 }

@@ -29,7 +29,7 @@ struct Shown {
 /// what it prints.
 type Output = (&'static str, bool, fn(&Shown) -> String);
 
-const OUTPUTS: [Output; 12] = [
+const OUTPUTS: [Output; 15] = [
     ("print(cost); print(plan)", true, |it| format!("{}\n{}\n", it.cost, it.names.join(" "))),
     ("write(plan, \"\\n\")", true, |it| it.names.concat() + "\n"),
     ("for name in plan { print(\"do\", text(name)) }", true, |it| {
@@ -49,12 +49,28 @@ const OUTPUTS: [Output; 12] = [
     ("print(path(DIGIT)); print(plan)", false, |it| {
         format!("{}\n{}\n", listed(&it.digits, " "), it.names.join(" "))
     }),
-    ("let p = path(VALUE); for i in 1..=len(p) { print(p[len(p) - i]) }", false, |it| {
+    ("let p = path(VALUE); for i in 1..=len(p) { print(p[len(p) - i]) }", true, |it| {
         listed(it.values.iter().rev(), "\n") + "\n"
     }),
     ("let total = 0; for d in path(DIGIT) { total += d; print(total) }", false, |it| {
         let sums = (1..=it.digits.len()).map(|len| it.digits[..len].iter().sum::<i64>());
         listed(sums, "\n") + "\n"
+    }),
+    (
+        "let p = 2 - path(DIGIT); let n = len(p); write(n); for i in 0..n { write(p[i]) }",
+        true,
+        |it| format!("{}{}", it.digits.len(), listed(it.digits.iter().map(|d| 2 - d), "")),
+    ),
+    (
+        "let p = path(DIGIT); p += 1; if len(p) > 2 { tell(p) } else { print(\"few\") }",
+        false,
+        |it| {
+            let digits = listed(it.digits.iter().rev().map(|d| d + 1), " ");
+            if it.digits.len() > 2 { digits + "\n" } else { "few\n".into() }
+        },
+    ),
+    ("let p = path(DIGIT); for i in 1..len(p) { print(p[i - 1], p[i]) }", false, |it| {
+        it.digits.windows(2).map(|pair| listed(pair, " ") + "\n").collect()
     }),
     ("print(len(plan))", false, |it| format!("{}\n", it.names.len())),
 ];
@@ -144,7 +160,7 @@ fn state_as_problem(program: &mut Program, output: &str) -> Name {
         output.replace("VALUE", &first.text).replace("DIGIT", &digest(&first, (0, 2)).text);
     let goal = first.read().join("==", target.read());
     let items = format!(
-        "cases 1..=3\ninput target: {form}\ngoal {goal}\nestimate {}\n\
+        "fn tell(p) {{ reverse(p); print(p) }}\ncases 1..=3\ninput target: {form}\ngoal {goal}\nestimate {}\n\
          output {{ if found {{ {output} }} else {{ print(\"none\") }} }}\n",
         digest(&first, (0, 9)),
     );

@@ -44,6 +44,8 @@ pub(crate) struct Reader<'a> {
     empty_lines: EmptyLines,
     /// Whether an empty line, or the end of a line, has been read as a value.
     pub(crate) has_read_empty: bool,
+    /// Whether a list was taken to be empty because the text had ended.
+    pub(crate) has_read_past_end: bool,
 }
 
 fn is_gap(letter: char) -> bool {
@@ -59,13 +61,31 @@ fn has_spaces(form: &Form) -> bool {
     matches!(form, Form::List { item, style: Style::Text, .. } if item.admits(b' '.into()))
 }
 
+/// Rows of characters, with spaces added to make each as long as the longest.
+fn padded(rows: &[Data]) -> Result<Vec<Data>, String> {
+    let width = rows.iter().map(Data::size).max().unwrap_or(0);
+    Data::check_size(width.saturating_mul(rows.len()))?;
+    let spaces = || std::iter::repeat(b' '.into());
+    Ok(rows
+        .iter()
+        .map(|row| Data::numbers(row.flat().into_iter().chain(spaces()).take(width)))
+        .collect())
+}
+
 fn quoted(token: &str) -> String {
     format!("`{}`", spelled(token.chars().map(|c| u32::from(c).into())))
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(text: &'a str, empty_lines: EmptyLines) -> Self {
-        Self { text, at: 0, has_begun: false, empty_lines, has_read_empty: false }
+        Self {
+            text,
+            at: 0,
+            has_begun: false,
+            empty_lines,
+            has_read_empty: false,
+            has_read_past_end: false,
+        }
     }
 
     /// The first character from `from` on that fails `test`.
@@ -134,16 +154,23 @@ impl<'a> Reader<'a> {
 
     /// Reads the value of one input. With `starts_line`, it is the first of its `input` item.
     pub(crate) fn input(&mut self, form: &Form, starts_line: bool) -> Result<Data, Misread> {
-        let is_open_row = matches!(form, Form::List { item, len: None, .. } if item.is_number());
-        if is_open_row && self.empty_lines == EmptyLines::AreSkipped && self.is_done() {
-            return Err(self.missing());
+        let Form::List { item, len: len @ (None | Some(0)), .. } = form else {
+            return self.read(form);
+        };
+        if !item.is_number() || len.is_none() && has_spaces(form) {
+            return self.read(form);
         }
-        if is_open_row && self.empty_lines == EmptyLines::AreValues && !has_spaces(form) {
-            let start = self.next_line().filter(|_| starts_line).unwrap_or(self.at);
-            if let Some(end) = self.blank_until(start) {
-                (self.at, self.has_begun, self.has_read_empty) = (end, true, true);
+        let start = self.next_line().filter(|_| starts_line).unwrap_or(self.at);
+        match (self.empty_lines, self.blank_until(start)) {
+            (EmptyLines::AreValues, Some(end)) => {
+                (self.at, self.has_begun) = (end, true);
+                self.has_read_empty |= len.is_none();
                 return Ok(Data::numbers([]));
             }
+            (EmptyLines::AreSkipped, _) if len.is_none() && self.is_done() => {
+                return Err(self.missing());
+            }
+            _ => self.has_read_past_end |= len.is_none() && self.is_done(),
         }
         self.read(form)
     }
@@ -181,7 +208,13 @@ impl<'a> Reader<'a> {
             }
             let at = self.next_place();
             items.push(self.read(item).map_err(|it| it.within(index))?);
-            form.check_row(&items, index).map_err(|it| Misread { at, ..it }.within(index))?;
+            if !has_spaces(item) {
+                form.check_row(&items, index).map_err(|it| Misread { at, ..it }.within(index))?;
+            }
+        }
+        if has_spaces(item) {
+            return padded(&items)
+                .map_err(|why| Misread::new(self.at, format!("is too large: {why}")));
         }
         Ok(items)
     }

@@ -32,8 +32,11 @@ impl Writer {
     pub(crate) fn write(&mut self, form: &Form, data: &Data) {
         let items = data.items().unwrap_or_default();
         match form {
-            Form::List { item, len: None, .. } if item.is_number() && items.is_empty() => {
-                self.text.push('\n');
+            // An empty row still has its line, for programs that read by lines.
+            Form::List { item, len, .. } if item.is_number() && items.is_empty() => {
+                if len.is_none() || !self.is_in_line() {
+                    self.text.push('\n');
+                }
             }
             Form::Number(..) | Form::Symbol(_) => self.word(data.number().unwrap_or(0)),
             Form::List { style, .. } if style.is_token() => {

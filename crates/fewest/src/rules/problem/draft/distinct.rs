@@ -90,8 +90,8 @@ impl Draft<'_> {
         claims.all(|(_, claim)| self.holds(claim))
     }
 
-    /// Notes that only `most` of the `count` rows of the input at `place` can differ.
-    fn note_ceiling(&mut self, place: &Place, most: usize, count: usize) {
+    /// Notes that the input at `place`, which has `count` rows, can have only `most`.
+    pub(super) fn note_ceiling(&mut self, place: &Place, most: usize, count: usize) {
         let inputs = &self.prepared.template.inputs;
         if let FormExpr::List { len: Some(len), .. } = &inputs[place.input].form
             && let Kind::Global(slot, _) = len.kind

@@ -5,6 +5,7 @@
 
 mod distinct;
 mod repair;
+mod totals;
 
 use std::sync::Arc;
 
@@ -48,13 +49,13 @@ pub(super) struct Draft<'a> {
     fixed: HashSet<(usize, usize)>,
     /// Values of each input that are being counted, and so do not serve as filling.
     counted: HashSet<(usize, i64)>,
-    /// The lists that have been put in order.
+    /// The first places of the lists, and of the columns, that have been put in order.
     sorted: HashSet<Place>,
     /// The claims that must hold of each element of an array.
     element_claims: Vec<(Place, &'a Expr)>,
     /// The state in which the goal is being made to hold.
     state: Vec<Data>,
-    /// An input that is a list's length, and the most that it can be if the rows are to differ.
+    /// An input that is a list's length, and the most that the guarantees let it be.
     pub(super) ceiling: Option<(usize, i64)>,
     has_changed: bool,
 }

@@ -1,8 +1,6 @@
 //! Repairing a false `assume`. It is taken apart along `&&`, `||` and `all`, and each false part is
 //! made true by changing the numbers of the input that it reads. A pass takes linear time.
 
-use fastrand::Rng;
-
 use super::{Draft, Place};
 use crate::rules::compile::Prepared;
 use crate::rules::language::data::Data;
@@ -17,6 +15,8 @@ const ROUNDS: usize = 6;
 const REDRAWS: usize = 200;
 /// After this many of those draws, numbers are also moved towards the ends of their ranges.
 const PLAIN_REDRAWS: usize = 20;
+/// Values that are at most this far from a number are each tried in its place.
+const CLOSE: i64 = 12;
 /// A claim that reads a larger array whole is not repaired by drawing its numbers again.
 const LARGEST_REDRAWN: usize = 64;
 
@@ -61,7 +61,7 @@ impl<'a> Draft<'a> {
             }
             return holds;
         }
-        if self.fix(claim).is_some() || self.count(claim).is_some() || self.holds(claim) {
+        if self.fix(claim).is_some() || self.bound_total(claim).is_some() || self.holds(claim) {
             return true;
         }
         if let Some(mut choices) = claim.joined_by(Operator::Or) {
@@ -73,7 +73,7 @@ impl<'a> Draft<'a> {
                 self.contain(&arguments[0], &arguments[1])
             }
             Kind::Builtin(Builtin::Distinct, arguments) => self.make_distinct(&arguments[0]),
-            _ => self.sort(claim),
+            _ => self.order(claim),
         };
         repaired.is_some() || self.redraw(claim).is_some()
     }
@@ -108,79 +108,11 @@ impl<'a> Draft<'a> {
         Some(())
     }
 
-    /// `count(PLACE, VALUE)` compared with a number.
-    fn count(&mut self, claim: &Expr) -> Option<()> {
-        let (left, operator, right) = claim.as_binary()?;
-        let (arguments, bound, is_mirrored) = match (&left.kind, &right.kind) {
-            (Kind::Builtin(Builtin::Count, arguments), _) => (arguments, right, false),
-            (_, Kind::Builtin(Builtin::Count, arguments)) => (arguments, left, true),
-            _ => return None,
-        };
-        let bound = self.value(bound)?.number()?;
-        let (least, most) = match (operator, is_mirrored) {
-            (Operator::Equal, _) => (bound, bound),
-            (Operator::AtMost, false) | (Operator::AtLeast, true) => (0, bound),
-            (Operator::Less, false) | (Operator::Greater, true) => (0, bound.saturating_sub(1)),
-            (Operator::AtLeast, false) | (Operator::AtMost, true) => (bound, i64::MAX),
-            (Operator::Greater, false) | (Operator::Less, true) => {
-                (bound.saturating_add(1), i64::MAX)
-            }
-            _ => return None,
-        };
-        self.recount(&self.place(&arguments[0])?, self.value(&arguments[1])?.number()?, least, most)
-    }
-
-    /// Makes `place` hold from `least` to `most` of `value`.
-    fn recount(&mut self, place: &Place, value: i64, least: i64, most: i64) -> Option<()> {
-        self.counted.insert((place.input, value));
-        let mut numbers = self.at(place).flat();
-        let count = numbers.iter().filter(|&&number| number == value).count() as i64;
-        if (least..=most).contains(&count) {
-            return Some(());
-        }
-        let is_short = count < least;
-        let first = self.offset(place);
-        let is_filling = |number: i64| !self.counted.contains(&(place.input, number));
-        let is_free = |&index: &usize| !self.fixed.contains(&(place.input, first + index));
-        let mut candidates: Vec<usize> = (0..numbers.len())
-            .filter(|&index| (numbers[index] == value) != is_short)
-            .filter(is_free)
-            .collect();
-        self.rng.shuffle(&mut candidates);
-        candidates.sort_by_key(|&index| !is_filling(numbers[index]));
-        let mut fillings: Vec<i64> = (0..numbers.len())
-            .filter(|&index| is_filling(numbers[index]))
-            .filter(is_free)
-            .map(|index| numbers[index])
-            .take(256)
-            .collect();
-        let leaf = self.form(place).leaf();
-        if fillings.is_empty() {
-            let others = leaf.few_values().unwrap_or_else(|| {
-                (0..8).filter_map(|_| leaf.any_number(&mut Rng::with_seed(count as u64))).collect()
-            });
-            fillings.extend(
-                others
-                    .iter()
-                    .find(|&&it| is_filling(it))
-                    .or(others.iter().find(|&&it| it != value)),
-            );
-        }
-        for index in
-            candidates
-                .into_iter()
-                .take(if is_short { least - count } else { count - most.max(0) } as usize)
-        {
-            numbers[index] = if is_short { value } else { *self.rng.choice(&fillings)? };
-        }
-        self.set(place, self.at(place).refilled(numbers));
-        Some(())
-    }
-
     /// `contains(CONSTANT, PLACE)`, or `contains(PLACE, VALUE)`.
     fn contain(&mut self, array: &Expr, wanted: &Expr) -> Option<()> {
         let Some(place) = self.place(wanted) else {
-            return self.recount(&self.place(array)?, self.value(wanted)?.number()?, 1, i64::MAX);
+            let wanted = self.value(wanted)?.number()?;
+            return self.recount(&self.place(array)?, &[wanted], 1, i64::MAX);
         };
         let array = self.value(array)?;
         let choices: Vec<Data> = match self.at(&place) {
@@ -196,35 +128,60 @@ impl<'a> Draft<'a> {
         Some(())
     }
 
-    /// Neighbours in a list are compared, as in `a[i] < a[i + 1]`, so the whole list is sorted.
-    fn sort(&mut self, claim: &Expr) -> Option<()> {
-        let (left, operator, right) = claim.as_binary()?;
-        let (list, left) = self.place(left)?.split_last()?;
-        let (other_list, right) = self.place(right)?.split_last()?;
-        let (is_rising, is_strict) = match operator {
-            Operator::Less => (left < right, true),
-            Operator::AtMost => (left < right, false),
-            Operator::Greater => (left > right, true),
-            Operator::AtLeast => (left > right, false),
-            _ => return None,
+    /// The two numbers that `claim` reads, if they are neighbours in a list or in a column, and
+    /// which of their indices differs.
+    fn neighbours(&self, claim: &Expr) -> Option<([Place; 2], usize)> {
+        let mut places = Vec::new();
+        self.numbers_read(claim, 1, &mut places);
+        let [one, other]: [Place; 2] = places.try_into().ok()?;
+        let axis = one.path.iter().zip(&other.path).position(|(one, other)| one != other)?;
+        let list = Place { input: one.input, path: one.path[..axis].to_vec() };
+        let are_neighbours = one.input == other.input
+            && one.path[axis].abs_diff(other.path[axis]) == 1
+            && one.path[axis + 1..] == other.path[axis + 1..]
+            && matches!(self.form(&list), Form::List { .. });
+        are_neighbours.then_some(([one, other], axis))
+    }
+
+    /// Repairs a claim such as `a[i] < a[i + 1]` or `a[i] != a[i + 1]`, and leaves the numbers
+    /// before as they are. If it asks for an order, the whole list or column is first sorted.
+    fn order(&mut self, claim: &Expr) -> Option<()> {
+        let (_, operator, _) = claim.as_binary()?;
+        let ([left, right], axis) = self.neighbours(claim)?;
+        let is_left_first = left.path[axis] < right.path[axis];
+        let later = if is_left_first { right } else { left };
+        let is_rising = match operator {
+            Operator::Less | Operator::AtMost => is_left_first,
+            Operator::Greater | Operator::AtLeast => !is_left_first,
+            _ => {
+                let form = self.form(&later).clone();
+                let mut is_met = |_| {
+                    let number = form.any_number(&mut self.rng);
+                    number.is_some_and(|number| self.holds_with(&later, number, claim))
+                };
+                return (0..REDRAWS).any(&mut is_met).then_some(());
+            }
         };
-        let is_list = matches!(self.form(&list), Form::List { .. }) && self.at(&list).depth() == 1;
-        if !is_list || list != other_list || left.abs_diff(right) != 1 {
-            return None;
-        }
+        let at = |index: usize| {
+            let mut place = later.clone();
+            place.path[axis] = index;
+            place
+        };
         // A list that must both rise and fall would be sorted again for each element.
-        self.sorted.insert(list.clone()).then_some(())?;
-        if is_strict {
-            let elements = (0..self.at(&list).size()).map(|index| list.element(index));
-            self.make_numbers_distinct(elements.collect())?;
+        if self.sorted.insert(at(0)) {
+            let list = Place { input: later.input, path: later.path[..axis].to_vec() };
+            let places: Vec<Place> = (0..self.at(&list).items()?.len()).map(at).collect();
+            if matches!(operator, Operator::Less | Operator::Greater) {
+                self.make_numbers_distinct(places.clone())?;
+            }
+            let mut numbers: Vec<Data> = places.iter().map(|it| self.at(it).clone()).collect();
+            numbers.sort_unstable();
+            if !is_rising {
+                numbers.reverse();
+            }
+            places.iter().zip(numbers).for_each(|(place, number)| self.set(place, number));
         }
-        let mut numbers = self.at(&list).flat();
-        numbers.sort_unstable();
-        if !is_rising {
-            numbers.reverse();
-        }
-        self.set(&list, Data::numbers(numbers));
-        Some(())
+        self.holds(claim).then_some(()).or_else(|| self.move_to_nearest(&later, claim))
     }
 
     /// Changes the numbers that `claim` reads, one at a time, until it holds.
@@ -259,11 +216,16 @@ impl<'a> Draft<'a> {
         self.holds(claim)
     }
 
-    /// If `claim` holds with a number at an end of its range, finds by bisection the value nearest
-    /// to its own at which it does. This meets claims such as `h * w <= 100_000`.
+    /// Moves a number to the nearest value at which `claim` holds. It looks close by, as for
+    /// `n % 2 == 0`, and then bisects towards an end of the range, as for `h * w <= 100_000`.
     fn move_to_nearest(&mut self, place: &Place, claim: &Expr) -> Option<()> {
         let &Form::Number(low, high) = self.form(place) else { return None };
         let mut bad = self.at(place).number()?;
+        let close = (1..=CLOSE).flat_map(|gap| [bad.saturating_sub(gap), bad.saturating_add(gap)]);
+        if close.filter(|it| (low..=high).contains(it)).any(|it| self.holds_with(place, it, claim))
+        {
+            return Some(());
+        }
         let Some(mut good) =
             [low, high].into_iter().find(|&end| self.holds_with(place, end, claim))
         else {

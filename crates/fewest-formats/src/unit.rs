@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-pub(super) const DEGREE: f64 = PI / 180.0;
-pub(super) const US_FOOT: f64 = 1200.0 / 3937.0;
+pub(crate) const DEGREE: f64 = PI / 180.0;
+pub(crate) const US_FOOT: f64 = 1200.0 / 3937.0;
 
 /// The unit of x and y.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +36,7 @@ const UNITS: &[(Unit, &[u16], &str, &str)] = &[
 pub(crate) const OTHER_SYMBOL: &str = "units";
 
 impl Unit {
-    pub(super) fn of_code(code: u16) -> Option<Self> {
+    pub(crate) fn of_code(code: u16) -> Option<Self> {
         UNITS.iter().find(|unit| unit.1.contains(&code)).map(|unit| unit.0)
     }
 

@@ -261,9 +261,7 @@ impl Map {
             Length::Metres(cost) | Length::Unitless(cost) if self.geometry.spacing.is_some() => {
                 Ok(cost.into())
             }
-            Length::Unitless(cost) if self.has_prices || self.geometry.is_inflated => {
-                Ok(cost.into())
-            }
+            Length::Unitless(cost) if self.has_prices => Ok(cost.into()),
             Length::Metres(_) if self.world.is_some() && self.geometry.has_unit_diagonals => {
                 let octile = Setting::Moves.with("octile");
                 Err(Error::new("a diagonal step counts as one cell here, so costs are not lengths")

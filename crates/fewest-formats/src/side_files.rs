@@ -41,3 +41,25 @@ impl SideFile {
         self.all_beside(raster?).into_iter().next()
     }
 }
+
+/// The files that take their place or their reference system from `side_file`. A `.prj` or a world
+/// file is named after the stem alone, so it may serve several.
+pub(crate) fn users(side_file: &Path) -> impl Iterator<Item = PathBuf> {
+    const UNPLACED: [&str; 4] = ["shp", "asc", "bil", "flt"];
+    const IMAGES: [&str; 7] = ["tif", "tiff", "png", "gif", "jpg", "jpeg", "bmp"];
+    let is_prj = side_file.extension().is_some_and(|it| it.eq_ignore_ascii_case("prj"));
+    let is_user = move |(extension, path): &(&str, PathBuf)| {
+        let world_files = || SideFile::World.all_beside(path);
+        path.is_file()
+            && match is_prj {
+                // An image with no world file has its system inside it, or has none.
+                true => UNPLACED.contains(extension) || !world_files().is_empty(),
+                false => world_files().iter().any(|it| it == side_file),
+            }
+    };
+    let siblings = UNPLACED.into_iter().chain(IMAGES).flat_map(|extension| {
+        [extension.into(), extension.to_uppercase()]
+            .map(|it: String| (extension, side_file.with_extension(it)))
+    });
+    siblings.filter(is_user).map(|(_, path)| path)
+}

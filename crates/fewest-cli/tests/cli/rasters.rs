@@ -108,6 +108,71 @@ fn side_files_go_with_an_overwritten_raster_unless_they_are_inputs() {
 }
 
 #[test]
+fn side_files_that_another_file_uses_are_kept() {
+    let scratch = rasters();
+    let feet = scratch.read("upper.PRJ");
+    scratch.write("roads.shp", "");
+    scratch.write("roads.prj", &feet);
+    scratch.refuses("field ones.tif --from 0,0 -o roads.asc", &["roads.prj", "roads.shp"]);
+    scratch.write("tfw.tiff", "");
+    for _ in 0..2 {
+        scratch.out("field polder.asc --from 0,0 -o roads.asc -o tfw.tiff");
+    }
+    assert_eq!(scratch.read("roads.prj"), feet);
+    assert!(scratch.path("tfw.tfw").exists());
+
+    for _ in 0..2 {
+        scratch.out("field ones.tif --from 0,0 -o both.asc -o both.png");
+        assert!(scratch.path("both.prj").exists());
+    }
+
+    scratch.write("tfw.prj", feet);
+    scratch.out("field polder.asc --from 0,0 -o tfw.tif -o tfw.tiff");
+    assert!(!scratch.path("tfw.prj").exists() && !scratch.path("tfw.tfw").exists());
+}
+
+#[test]
+fn a_scaled_value_can_be_named_and_nodata_may_be_the_whole_raster_s() {
+    let scratch = Scratch::new();
+    scratch.write("a.asc", "ncols 3\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 3 1\n");
+    let route = "route a.asc --gis --from 0,0 --to 0,2";
+    let band = r#"<PAMRasterBand band="1"><Scale>0.1</Scale></PAMRasterBand>"#;
+    scratch.write("a.asc.aux.xml", format!("<PAMDataset>{band}</PAMDataset>"));
+    scratch.run(route).with_status(0);
+    scratch.run(&format!("{route} --wall 0.3")).with_status(1);
+    let item = r#"<Metadata><MDI key="NODATA_VALUES">3</MDI></Metadata>"#;
+    scratch.write("a.asc.aux.xml", format!("<PAMDataset>{item}</PAMDataset>"));
+    scratch.run(route).with_status(1);
+}
+
+#[test]
+fn numbers_that_may_be_degrees_are_not_taken_for_metres() {
+    let scratch = Scratch::new();
+    let route = "route a.asc --gis --from 0,0 --to 0,1";
+    let write = |x: u32, y: u32, side: f64| {
+        let header = format!("ncols 2\nnrows 1\nxllcorner {x}\nyllcorner {y}\ncellsize {side}");
+        scratch.write("a.asc", format!("{header}\n1 1\n"));
+    };
+    for (x, y, side) in [(10, 50, 0.25), (0, 50, 0.083333)] {
+        write(x, y, side);
+        scratch.refuses(route, &["degrees", "--spacing"]);
+    }
+    write(0, 0, 0.25);
+    assert_eq!(scratch.json(route)["cost"], 0.25);
+}
+
+#[test]
+fn a_body_on_mercator_is_measured_in_square_cells() {
+    let scratch = rasters();
+    scratch.out("route mercator60.tif --from 0,0 --to 0,4 --inflate 2");
+    assert_eq!(
+        scratch.json("drive mercator60.tif --from 0,0,E --to 0,4,E --footprint 3mx3m --stride 25m")
+            ["cost"],
+        1
+    );
+}
+
+#[test]
 fn a_source_numbered_0_is_not_dropped_unasked() {
     let scratch = rasters();
     let field = "field sites-ground.tif --from @sites01.tif";

@@ -10,6 +10,9 @@ use crate::{Error, Result, Setting, fallible, message};
 /// How far one cell size may be from the ground, as a fraction, and still be used.
 const MOST_DISTORTION: f64 = 0.05;
 
+/// How far the two sides of a cell may differ, as a fraction, for it to count as a square.
+const NEARLY_SQUARE: f64 = 0.01;
+
 /// The width of a row that lies on a pole, in metres. A spacing must be above 0.
 const LEAST_WIDTH: f64 = 1e-9;
 
@@ -54,7 +57,11 @@ impl CellSize {
         match self {
             Self::ByRow(rows) if rows.iter().any(is_far) => {
                 Err(Error::new("the raster's cells differ in size by over 5% from row to row")
-                    .help("give it in cells, or reproject the raster"))
+                    .help("reproject the raster; a radius or a snap may also be given in cells"))
+            }
+            // Mercator's cells are square on a sphere, and nearly so on the ground.
+            Self::ByRow(_) if (middle[0] / middle[1] - 1.0).abs() <= NEARLY_SQUARE => {
+                Ok([middle[0].midpoint(middle[1]); 2])
             }
             _ => Ok(middle),
         }

@@ -104,7 +104,8 @@ fn read_image(input: Input, options: &Options) -> Result<Map> {
         return Err(Error::new("a file beside the image gives it a mask, NODATA or a scale")
             .help("convert it to GeoTIFF, as with `gdal_translate`"));
     }
-    metadata.onto(grey::read(input, options)?)
+    let map = grey::read(input, options, metadata.transform.is_some())?;
+    metadata.onto(map)
 }
 
 fn of_first_bytes(head: &[u8]) -> Option<Format> {
@@ -150,7 +151,7 @@ fn read_text(text: &str, path: Option<&Path>, options: &Options) -> Result<Map> 
     }
     let extension = path.and_then(|path| path.extension()?.to_str()?.parse().ok());
     let layout = match options.format.or_else(|| of_text(text, extension)) {
-        Some(Format::Image) => return grey::read(Input::from_bytes("", text), options),
+        Some(Format::Image) => return grey::read(Input::from_bytes("", text), options, false),
         Some(Format::MovingAi) => return moving_ai::read(text, options),
         Some(Format::Ros) => return ros::read(text, path, options),
         Some(Format::Asc) => return ascii_grid::read(text, path, options),

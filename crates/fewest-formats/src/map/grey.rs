@@ -201,7 +201,8 @@ fn damaged(error: ImageError) -> Error {
         .help("save it again")
 }
 
-pub(super) fn read(input: Input, options: &Options) -> Result<Map> {
+/// In an image that `is_placed`, a transparent pixel is NODATA.
+pub(super) fn read(input: Input, options: &Options, is_placed: bool) -> Result<Map> {
     let image = Image::read(input, true)?;
     let size = image.size();
     let white = image.white;
@@ -214,6 +215,9 @@ pub(super) fn read(input: Input, options: &Options) -> Result<Map> {
     let options = Options { wall: options.wall.clone().filter(|_| !has_shade), ..options.clone() };
     let mut values = Values::new(&options, size.0 * size.1)?;
     image.each_pixel(|grey, opacity| {
+        if is_placed && opacity == 0 {
+            return values.push(Number::MISSING);
+        }
         // Walls drawn on a transparent sheet are seen against white.
         let seen = white - (white - grey) * opacity / white;
         let value = if by_shade && (2 * seen < white) != light_is_wall {

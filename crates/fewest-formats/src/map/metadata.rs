@@ -83,7 +83,10 @@ impl Metadata {
         Ok(Self {
             transform,
             crs: child_text(root, "SRS").or_else(of_arcgis).map(|it| parse_crs(it, ".aux.xml")),
-            no_data: of_band("NoDataValue").map(number).transpose()?,
+            no_data: of_band("NoDataValue")
+                .or_else(|| no_data_values(&document))
+                .map(number)
+                .transpose()?,
             scale: of_band("Scale").map(number).transpose()?,
             offset: of_band("Offset").map(number).transpose()?,
             unit: of_band("UnitType").map(String::from),
@@ -100,6 +103,7 @@ impl Metadata {
             document.descendants().find(is_wanted)?.text()
         };
         Ok(Self {
+            no_data: no_data_values(&document).map(number).transpose()?,
             scale: item("scale").map(number).transpose()?,
             offset: item("offset").map(number).transpose()?,
             unit: item("unittype").map(String::from),
@@ -134,7 +138,13 @@ impl Metadata {
 /// The value that a stored number stands for.
 #[inline]
 pub(super) fn unscaled(stored: Number, scaling: Option<(f64, f64)>) -> Number {
-    scaling.map_or(stored, |(scale, offset)| (stored.to_f64() * scale + offset).into())
+    let Some((scale, offset)) = scaling else { return stored };
+    let scaled = stored.to_f64() * scale;
+    let value = scaled + offset;
+    // 3 × 0.1 must be the 0.3 that users name, so an error of rounding is taken out.
+    let decimal = (value * 1e9).round() / 1e9;
+    let error = 4.0 * f64::EPSILON * (scaled.abs() + offset.abs());
+    Number::from(if (decimal - value).abs() <= error { decimal } else { value })
 }
 
 /// Whether a float is `no_data`, which programs often write with too few digits.
@@ -172,7 +182,7 @@ fn parse_crs(text: &str, file: &str) -> Crs {
 
 /// A world file places the centre of the first cell.
 fn parse_world_file(text: &str) -> Result<[f64; 6]> {
-    let [a, d, b, e, x, y] = six_numbers(text.split_whitespace())?;
+    let [a, d, b, e, x, y] = six_numbers(text.split_whitespace().take(6))?;
     Ok([a, b, x - (a + b) / 2.0, d, e, y - (d + e) / 2.0])
 }
 
@@ -193,6 +203,13 @@ fn parse_xml(text: &str) -> Result<Document<'_>> {
         let cause = format!("the raster's metadata is not XML: {}", printable(&error.to_string()));
         Error::new(cause).help(MEND)
     })
+}
+
+/// The NODATA of the whole raster, as GDAL stores that of an image.
+fn no_data_values<'a>(document: &'a Document) -> Option<&'a str> {
+    let is_it =
+        |node: &Node| node.attribute("key").or(node.attribute("name")) == Some("NODATA_VALUES");
+    document.descendants().find(is_it)?.text()?.split_whitespace().next()
 }
 
 fn child_text<'a>(parent: Node<'a, '_>, name: &str) -> Option<&'a str> {

@@ -40,7 +40,8 @@ impl World {
         crs: Crs,
     ) -> Result<Self> {
         let help = "resample it with north up, as `gdalwarp` does";
-        if b != 0.0 || d != 0.0 {
+        // A world file that was fitted to points has a rotation that is only rounding.
+        if !(b.abs() <= 1e-9 * a.abs() && d.abs() <= 1e-9 * e.abs()) && (b != 0.0 || d != 0.0) {
             return Err(Error::new("the raster is rotated or sheared").help(help));
         }
         if a < 0.0 {
@@ -170,19 +171,29 @@ impl World {
             && !self.has_other_system_than(other)
     }
 
-    /// One system has many spellings, so those without a code are compared by where they lead.
     fn has_other_system_than(&self, other: &Self) -> bool {
+        let unit = |world: &Self| world.crs.unit.clone().ok().filter(|_| world.crs.is_declared());
+        let has_other_unit =
+            unit(self).zip(unit(other)).is_some_and(|(ours, theirs)| !ours.is(theirs));
+        self.shares_system(&other.crs).map_or(has_other_unit, |is_shared| !is_shared)
+    }
+
+    /// Whether `text` is known to describe this map's system.
+    pub(crate) fn is_in_system(&self, text: &str) -> bool {
+        Crs::parse(text).is_ok_and(|crs| self.shares_system(&crs) == Some(true))
+    }
+
+    /// One system has many spellings, so those without a code are compared by where they lead.
+    /// `None` if one leads nowhere.
+    fn shares_system(&self, other: &Crs) -> Option<bool> {
         /// About a tenth of a metre.
         const SLACK_DEGREES: f64 = 1e-6;
-        if let Some((ours, theirs)) = self.crs.epsg.zip(other.crs.epsg) {
-            return ours != theirs;
+        if let Some((ours, theirs)) = self.crs.epsg.zip(other.epsg) {
+            return Some(ours == theirs);
         }
-        let unit = |world: &Self| world.crs.unit.clone().ok().filter(|_| world.crs.is_declared());
-        let place = |world: &Self| world.crs.projection().ok()??.degrees(self.middle());
-        unit(self).zip(unit(other)).is_some_and(|(ours, theirs)| !ours.is(theirs))
-            || place(self).zip(place(other)).is_some_and(|(ours, theirs)| {
-                (ours.0 - theirs.0).hypot(ours.1 - theirs.1) > SLACK_DEGREES
-            })
+        let place = |crs: &Crs| crs.projection().ok()??.degrees(self.middle());
+        let (ours, theirs) = (place(&self.crs)?, place(other)?);
+        Some((ours.0 - theirs.0).hypot(ours.1 - theirs.1) <= SLACK_DEGREES)
     }
 }
 
@@ -192,15 +203,19 @@ pub(super) fn undeclared(
     [width, _, left, _, rise, y]: [f64; 6],
     (rows, cols): (usize, usize),
 ) -> Crs {
-    let is_whole = |number: f64| (number - number.round()).abs() < 1e-3;
-    let span = width * cols as f64;
+    let is_whole = |number: f64| (number - number.round()).abs() < 1e-2;
+    let (span, last) = (width * cols as f64, y + rise * rows as f64);
     let fits_the_globe = left >= -181.0
         && left + span <= 361.0
-        && y.abs().max((y + rise * rows as f64).abs()) <= 91.0
+        && y.abs().max(last.abs()) <= 91.0
         && left.abs().max(y.abs()) >= 1.0;
     let is_in_arc_seconds = is_whole(width * 3600.0) && !is_whole(width * 1000.0);
     let circles_the_globe = left <= -179.0 && (span - 360.0).abs() <= width;
-    if fits_the_globe && (width < 0.01 || is_in_arc_seconds || circles_the_globe) {
+    // A plan of a site mostly starts at 0, and a part of the globe rarely does.
+    let is_off_both_axes = width < 1.0 && left != 0.0 && y.abs().min(last.abs()) > width / 2.0;
+    if fits_the_globe
+        && (width < 0.01 || is_in_arc_seconds || circles_the_globe || is_off_both_axes)
+    {
         Crs::unknown("the raster has no reference system, and its numbers look like degrees")
     } else {
         Crs::default()

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::map::World;
 use crate::output::{Output, Sink, is_same_file};
 use crate::picture::{Bars, Frames, Track};
-use crate::side_files::SideFile;
+use crate::side_files::{self, SideFile};
 use crate::way::Way;
 use crate::{Error, Result, geojson};
 
@@ -22,32 +23,43 @@ pub trait Drawing {
         Ok(())
     }
 
-    /// The extension and the text of a file that belongs beside one of this format.
-    fn sidecar(&self, _extension: &str) -> Option<(&'static str, String)> {
+    /// The place that a `.prj` beside a file of this format must give it, if one is needed.
+    fn projection(&self, _extension: &str) -> Option<&World> {
         None
     }
 }
 
-/// Writes each drawing to its output, with any sidecar, or writes none. `taken` lists the inputs.
+/// Writes each drawing to its output, with any `.prj`, or writes none. `taken` lists the inputs.
 ///
 /// The files that a GIS keeps beside an old raster are removed with it, since they would hide the
-/// new one's values or place.
+/// new one's values or place. Those that another file uses stay.
 pub fn save<D: Drawing>(all: &[(&D, &Output)], taken: &[PathBuf]) -> Result<()> {
     let is_output = |path: &PathBuf| all.iter().any(|(_, output)| output.replaces(path));
     let rasters = taken.iter().filter(|path| is_raster(path) && !is_output(path));
     let beside = rasters.flat_map(|path| SideFile::READ.map(|kind| kind.beside(Some(path))));
     let kept: Vec<PathBuf> = beside.flatten().chain(taken.iter().cloned()).collect();
-    let (mut sidecars, mut stale) = (Vec::new(), Vec::new());
+    let (mut sidecars, mut stale, mut needed) = (Vec::new(), Vec::new(), Vec::new());
     for (drawing, output) in all {
-        stale.extend(stale_files(output));
-        let Some((extension, text)) = drawing.sidecar(output.extension()) else { continue };
-        let path = output.name().with_extension(extension);
-        stale.retain(|old| !is_same_file(old, &path));
-        if !fs::read(&path).is_ok_and(|old| old.trim_ascii() == text.as_bytes()) {
-            sidecars.push((Output::check(&path, Output::ANY_EXTENSION, &kept)?, text));
+        let name = output.name();
+        let other_user = |path: &Path| side_files::users(path).find(|user| !is_output(user));
+        stale.extend(stale_files(output).into_iter().filter(|path| other_user(path).is_none()));
+        let world = drawing.projection(output.extension());
+        let Some((world, text)) = world.and_then(|it| Some((it, it.crs.prj()?))) else { continue };
+        let path = name.with_extension("prj");
+        needed.push(path.clone());
+        let old = fs::read_to_string(&path).ok();
+        if old.as_ref().is_some_and(|old| old.trim() == text || world.is_in_system(old)) {
+            continue;
         }
+        let sidecar = Output::check(&path, Output::ANY_EXTENSION, &kept)?;
+        if let Some(user) = other_user(&path).filter(|_| old.is_some()) {
+            let cause = format!("it gives {} another reference system", user.display());
+            let help = "give the output another name";
+            return Err(Error::new(cause).help(help).in_file(path.display()));
+        }
+        sidecars.push((sidecar, text));
     }
-    stale.retain(|old| !kept.iter().any(|path| is_same_file(old, path)));
+    stale.retain(|old| !kept.iter().chain(&needed).any(|path| is_same_file(old, path)));
     let mut staged = Vec::new();
     for (drawing, output) in all {
         staged.push(output.stage(|out| drawing.write(output.extension(), out))?);
@@ -77,8 +89,11 @@ fn stale_files(output: &Output) -> Vec<PathBuf> {
     // These are named after the stem alone, so without an old raster they are another file's.
     match (output.extension(), output.name().is_file()) {
         ("asc", true) => kinds.push(SideFile::Projection),
-        ("tif" | "tiff", true) => kinds.push(SideFile::World),
-        ("asc" | "tif" | "tiff" | "png" | "gif", _) => {}
+        ("png" | "gif", _) if SideFile::World.beside(Some(output.name())).is_none() => {}
+        ("tif" | "tiff" | "png" | "gif", true) => {
+            kinds.extend([SideFile::Projection, SideFile::World]);
+        }
+        ("asc" | "tif" | "tiff" | "png" | "gif", false) => {}
         _ => kinds.clear(),
     }
     kinds.into_iter().flat_map(|kind| kind.all_beside(output.name())).collect()

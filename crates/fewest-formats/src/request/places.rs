@@ -241,8 +241,10 @@ impl Terrain {
             }
         }
         if ends.all.is_empty() {
-            return Err(Error::new("the raster marks no free cell")
-                .help("give each source a value other than 0"));
+            return Err(Error::new("the raster marks no free cell").help(message![
+                "give each source a value other than 0, or say ",
+                Setting::Background.with("nodata")
+            ]));
         }
         if let Some(&first) = walls.first() {
             let (count, first) = (walls.len(), self.map.name(first));

@@ -9,7 +9,7 @@ use super::drawing::Drawing;
 use super::run::{Context, on_map};
 use super::terrain::Terrain;
 use crate::array::{self, Blocks};
-use crate::map::Map;
+use crate::map::{Map, World};
 use crate::output::Sink;
 use crate::picture::Heat;
 use crate::{Error, Result, raster};
@@ -172,8 +172,7 @@ impl Drawing for Surface<'_> {
         Self::check(&self.survey.terrain.map, extension)
     }
 
-    fn sidecar(&self, extension: &str) -> Option<(&'static str, String)> {
-        let world = self.survey.terrain.map.world.as_ref().filter(|_| extension == "asc")?;
-        Some(("prj", world.crs.text.clone()?))
+    fn projection(&self, extension: &str) -> Option<&World> {
+        self.survey.terrain.map.world.as_ref().filter(|_| extension == "asc")
     }
 }

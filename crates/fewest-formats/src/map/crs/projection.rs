@@ -3,7 +3,7 @@
 use proj4rs::Proj;
 use proj4rs::adaptors::transform_vertex_2d;
 
-use super::{Crs, DATUM, LOCAL, Node, Unit, unmeasurable};
+use super::{Crs, DATUM, LOCAL, Node, Unit, registered, unmeasurable};
 use crate::{Result, quote};
 
 /// Where the registry lists geographic systems, one for each datum.
@@ -32,7 +32,7 @@ impl Crs {
         };
         let projection = proj_string(system).and_then(|text| Projection::new(&text, "", unit));
         // The few registered systems that the library lacks each cover one small region.
-        if projection.is_some() || self.epsg.is_some() {
+        if projection.is_some() || self.epsg.and_then(registered).is_some() {
             return Ok(projection);
         }
         let method = system.find(&["PROJECTION", "METHOD"]).unwrap_or(system).text(0);

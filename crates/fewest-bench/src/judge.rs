@@ -29,8 +29,11 @@ pub fn run(_: &Path) {
 /// The judge's input for 10,000 seeded pairs.
 pub fn dslr_pairs() -> String {
     let (mut rng, mut pairs) = (Rng::with_seed(5), String::from("10000\n"));
-    (0..10_000)
-        .for_each(|_| writeln!(pairs, "{} {}", rng.u32(0..10_000), rng.u32(0..10_000)).unwrap());
+    for _ in 0..10_000 {
+        // The statement promises that the two differ.
+        let from = rng.u32(0..10_000);
+        writeln!(pairs, "{from} {}", (from + rng.u32(1..10_000)) % 10_000).unwrap();
+    }
     pairs
 }
 

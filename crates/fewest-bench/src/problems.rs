@@ -40,7 +40,12 @@ fn inputs() -> Vec<(&'static str, &'static str, String)> {
     let walled: Vec<_> =
         rim.chain([(1, 1, "J"), (1, 2, "."), (2, 1, "."), (998, 998, "F")]).collect();
     let edges: String = (0..300_000)
-        .map(|_| format!("{} {} {}\n", rng.u32(1..=20_000), rng.u32(1..=20_000), rng.u32(1..=10)))
+        .map(|_| {
+            // The statement allows no loop.
+            let from = rng.u32(0..20_000);
+            let to = (from + rng.u32(1..20_000)) % 20_000;
+            format!("{} {} {}\n", from + 1, to + 1, rng.u32(1..=10))
+        })
         .collect();
     let room = |shift: usize| {
         let dirt = (0..10).map(|place| (2 * place + 1, (7 * place + shift) % 20, "*"));

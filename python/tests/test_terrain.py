@@ -68,6 +68,15 @@ def test_every_kind_of_geotiff_gives_its_cells(tmp_path, dtype, compress):
             assert grid.transform == tuple(PLACE)[:6]
 
 
+def test_nodata_of_the_whole_tiff_is_a_barrier(tmp_path):
+    path = write(tmp_path / "a.tif", np.array([[1, 3, 1]], "u1"))
+    with rasterio.open(path, "r+") as raster:
+        raster.update_tags(NODATA_VALUES="3")
+    with rasterio.open(path) as raster:
+        assert raster.read_masks(1).tolist() == [[255, 0, 255]]
+    assert fewest.Grid.load(path, gis=True).free.tolist() == [[True, False, True]]
+
+
 def test_overviews_palettes_masks_and_gaps_are_understood(tmp_path):
     values = prices().astype("u1")
     path = write(tmp_path / "a.tif", values)

@@ -49,8 +49,9 @@ pub(super) fn read(page: &Ifd) -> Result<Metadata> {
     let no_data = text(NO_DATA).and_then(|text| text.replace(',', ".").parse().ok());
     let crs = Some(keys.into_crs()).filter(|crs| crs.is_declared() || crs.height_unit.is_some());
     let own = Metadata { transform, crs, no_data, scale, offset, unit: None };
-    // Only an item with a role bears on the values.
-    let of_band = text(GDAL_METADATA).filter(|text| text.contains("role="));
+    // Other items do not bear on the values, so a tag with only those need not be sound XML.
+    let of_band =
+        text(GDAL_METADATA).filter(|text| text.contains("role=") || text.contains("NODATA_VALUES"));
     Ok(of_band.map(Metadata::of_gdal_tag).transpose()?.unwrap_or_default().or(own))
 }
 

@@ -6,6 +6,7 @@ mod examples;
 mod fields;
 mod judge;
 mod lattices;
+mod lengths;
 mod misreads;
 mod puzzles;
 mod rasters;
@@ -24,7 +25,6 @@ mod docs;
 #[cfg(unix)]
 mod hosts;
 #[cfg(target_os = "linux")]
-mod lengths;
 mod limits;
 #[cfg(target_os = "linux")]
 mod stress;

@@ -61,14 +61,13 @@ pub(super) fn tell_shortfalls(skipped: u64, largest: &Generator) {
     if let Some(why) = &largest.unmet {
         tell("note", format!("the sizes are below the largest, since at those {why}"));
     }
-    let halvings = largest.halvings;
     if skipped == 0 {
         return;
     }
     let inputs = if skipped == 1 { "1 input was".into() } else { format!("{skipped} inputs were") };
-    let sizes = match halvings {
+    let sizes = match largest.halvings {
         0 => String::new(),
-        _ => {
+        halvings => {
             format!(", and the largest sizes were lowered to 1/{} of their range", 1u64 << halvings)
         }
     };

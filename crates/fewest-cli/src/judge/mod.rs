@@ -2,7 +2,7 @@
 
 pub mod check;
 pub mod generate;
-pub mod program;
+mod program;
 pub mod stress;
 mod tuned;
 pub mod verdict;

@@ -1,7 +1,7 @@
 //! Limits hold in every phase, and a run that reaches one ends with status 3.
 
 use std::fs::{self, File};
-use std::process::{Command, Output, Stdio};
+use std::process::{Output, Stdio};
 
 use serde_json::json;
 
@@ -30,9 +30,7 @@ fn within_memory(scratch: &Scratch, line: &str, mebibytes: u64) -> Ended {
 /// Runs `line` with so much address space.
 fn within_address_space(scratch: &Scratch, line: &str, mebibytes: u64) -> Ended {
     let script = format!("ulimit -v {}; exec \"$0\" --threads 2 {line}", mebibytes << 10);
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &script]).arg(program()).current_dir(scratch.path(""));
-    shell.output().unwrap().into()
+    scratch.in_shell(&script)
 }
 
 /// With `edges.in`, an input of the largest size for problem 1753.

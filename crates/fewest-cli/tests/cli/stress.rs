@@ -76,17 +76,11 @@ fn a_process_that_leaves_the_group_is_ended_too() {
     }
 }
 
-/// Runs a line of `sh` in which `$0` is the command.
-fn in_shell(scratch: &Scratch, line: &str) -> Ended {
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", line]).arg(program()).current_dir(scratch.path("")).output().unwrap().into()
-}
-
 #[test]
 fn a_process_that_it_did_not_start_is_left_alone() {
     let scratch = Scratch::new();
     let line = "mkfifo pipe; cat pipe & exec $0 stress 1697 --time-limit 60 -- echo 7 > pipe";
-    assert!(in_shell(&scratch, line).with_status(1).out.starts_with("wrong answer"));
+    assert!(scratch.in_shell(line).with_status(1).out.starts_with("wrong answer"));
 }
 
 #[test]
@@ -99,7 +93,7 @@ fn a_run_that_outlasts_the_time_still_gets_its_verdict() {
 fn nohup_is_respected() {
     let scratch = with_script("kill -s HUP $PPID; sleep 0.1; echo 7");
     let line = "trap '' HUP; exec $0 stress 1697 --time 1 --time-limit 60 -- sh mine.sh";
-    in_shell(&scratch, line).with_status(1);
+    scratch.in_shell(line).with_status(1);
 }
 
 #[test]

@@ -77,6 +77,14 @@ impl Scratch {
         self.start(line).wait()
     }
 
+    /// Runs a line of `sh` in which `$0` is the command.
+    #[cfg(target_os = "linux")]
+    pub fn in_shell(&self, line: &str) -> Ended {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).arg(program()).current_dir(self.0.path());
+        shell.output().unwrap().into()
+    }
+
     /// The output of a command that must succeed.
     #[track_caller]
     pub fn out(&self, line: &str) -> String {

@@ -51,6 +51,11 @@ impl Data {
         }
     }
 
+    /// The character codes of a text that is known to be within the limit.
+    pub(crate) fn codes(text: &str) -> Self {
+        Self::numbers(text.chars().map(|c| u32::from(c).into()))
+    }
+
     /// For a list that is known to be within the limit.
     pub(crate) fn numbers(numbers: impl IntoIterator<Item = i64>) -> Self {
         let items: Vec<Self> = numbers.into_iter().map(Self::Number).collect();

@@ -45,7 +45,7 @@ impl Value {
             },
             (Self::Text(text), None) => {
                 Data::check_size(text.chars().count())?;
-                Ok(Data::numbers(text.chars().map(|c| u32::from(c).into())))
+                Ok(Data::codes(text))
             }
             (Self::List(_), _) if depth >= MAX_NESTING => {
                 Err(format!("the array is nested more than {MAX_NESTING} deep"))

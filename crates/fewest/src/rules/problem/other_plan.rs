@@ -49,9 +49,9 @@ impl OtherPlan<'_> {
             .map_err(|exit| exit.into_error(&instance.source, || "in `output`".into()))?;
         let mut outcome = Match::None;
         for pattern in &patterns {
+            let is_like_ours =
+                pattern.is_fixed() || pattern.is_fixed_by_length() && instance.has_unit_costs;
             for at in self.tokens.after_pieces(self.start, &pattern.before) {
-                let is_like_ours =
-                    pattern.is_fixed() || pattern.is_fixed_by_length() && instance.has_unit_costs;
                 let found = match &pattern.steps {
                     Some(steps) => self.replay(pattern, steps, at)?,
                     None if is_like_ours || pattern.is_whole && !(self.may_end)(at) => continue,

@@ -121,10 +121,7 @@ impl<'a> Interpreter<'a> {
             Question::Distance => {
                 return self.distance(&arguments[0], &arguments[1]).map(Data::Number);
             }
-            Question::Plan => {
-                let codes = |name: String| Data::numbers(name.chars().map(|c| u32::from(c).into()));
-                self.results().plan()?.into_iter().map(codes).collect()
-            }
+            Question::Plan => self.results().plan()?.iter().map(|name| Data::codes(name)).collect(),
             Question::Path => {
                 let mut values = Vec::new();
                 self.in_each_state(Among::Plan, &arguments[0], |_, value| values.push(value))?;

@@ -85,7 +85,7 @@ impl Draft<'_> {
     /// Whether the claims about each element of its array hold of `row`, which is the only local.
     fn keeps_claims(&self, row: &Local) -> bool {
         let (Local::Place(row), 1) = (row, self.locals.len()) else { return true };
-        let array = row.split_last().map(|(array, _)| array);
+        let array = row.parent();
         let mut claims = self.element_claims.iter().filter(|(of, _)| Some(of) == array.as_ref());
         claims.all(|(_, claim)| self.holds(claim))
     }

@@ -231,14 +231,12 @@ impl<'a> Draft<'a> {
 
     /// Sets a value. In a permutation, the old value moves to where the new one was.
     fn assign(&mut self, place: &Place, value: Data) {
-        let mut outer = place.clone();
-        if outer.path.pop().is_some()
+        if let Some(outer) = place.parent()
             && let Form::List { style: Style::Permutation, .. } = self.form(&outer)
             && let Some(holder) =
                 self.at(&outer).items().unwrap_or_default().iter().position(|it| *it == value)
         {
-            outer.path.push(holder);
-            self.set(&outer, self.at(place).clone());
+            self.set(&outer.element(holder), self.at(place).clone());
         }
         self.set(place, value);
     }
@@ -291,9 +289,9 @@ impl Place {
         Self { input: self.input, path: [&self.path[..], &[index]].concat() }
     }
 
-    /// The array that holds it, and its index there.
-    fn split_last(&self) -> Option<(Self, usize)> {
-        let (&index, path) = self.path.split_last()?;
-        Some((Self { input: self.input, path: path.to_vec() }, index))
+    /// The array that holds it.
+    fn parent(&self) -> Option<Self> {
+        let (_, path) = self.path.split_last()?;
+        Some(Self { input: self.input, path: path.to_vec() })
     }
 }

@@ -208,7 +208,7 @@ impl<'a> Interpreter<'a> {
                 self.begin(state, locals, None);
                 self.value(of)?
             }
-            (Step::Move(name), None) => Data::numbers(name.chars().map(|c| u32::from(c).into())),
+            (Step::Move(name), None) => Data::codes(name),
             _ => return Ok(None),
         };
         for stage in &sequence.stages {

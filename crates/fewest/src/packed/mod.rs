@@ -6,7 +6,9 @@
 //! The plain twin of every search is `tests/rules/random/plain.rs`.
 
 mod bfs;
+mod dense;
 mod dijkstra;
+mod distances;
 mod enumerate;
 mod expansion;
 pub(crate) mod explore;
@@ -16,7 +18,9 @@ mod registry;
 mod round;
 pub(crate) mod solve;
 
-pub(crate) use dijkstra::{Distances, Order, Variant};
+pub(crate) use dense::{BfsQueue, DijkstraQueue};
+pub(crate) use dijkstra::Order;
+pub(crate) use distances::Distances;
 pub(crate) use enumerate::{Allowance, Reachable, enumerate};
 pub(crate) use expansion::{Expansion, batch_len};
 pub(crate) use registry::{StateMap, StateRegistry, hash};
@@ -28,7 +32,7 @@ use crate::base::{Budget, Error, StopReason};
 pub(crate) type Key = (u64, u32);
 
 /// Stands for every cost that is too large to count.
-const TOO_FAR: u64 = 1 << 63;
+pub(crate) const TOO_FAR: u64 = 1 << 63;
 
 /// Returns the key after one more move, which costs `step`.
 #[inline]
@@ -55,6 +59,12 @@ pub(crate) trait SuccessorGenerator: Sync {
     fn expand_at(&self, _cost: u64, states: &[u64], out: &mut Expansion, budget: &Budget) {
         self.expand(states, out, budget);
     }
+
+    /// Does as much of [`BfsQueue::expand`] as machine code can, which may be nothing.
+    fn run_bfs(&self, _queue: &mut BfsQueue, _until: usize, _budget: &Budget) {}
+
+    /// Does as much of [`DijkstraQueue::expand`] as machine code can, which may be nothing.
+    fn run_dijkstra(&self, _queue: &mut DijkstraQueue, _until: usize, _budget: &Budget) {}
 
     /// How many states to expand at once.
     fn batch(&self) -> usize {

@@ -27,6 +27,8 @@ pub(crate) struct Round<'a> {
     pub(super) uses_threads: bool,
     outs: Vec<Expansion>,
     unreported: usize,
+    /// Whether it tells the watch of its states.
+    reports: bool,
 }
 
 impl<'a> Round<'a> {
@@ -42,7 +44,13 @@ impl<'a> Round<'a> {
             uses_threads: true,
             outs: Vec::new(),
             unreported: 0,
+            reports: true,
         }
+    }
+
+    /// Leaves it to the caller to tell the watch of the states.
+    pub(super) fn unreported(self) -> Self {
+        Self { reports: false, ..self }
     }
 
     /// Returns each batch's successors, after `refine`, with the index of its first state. If `cost`
@@ -59,7 +67,8 @@ impl<'a> Round<'a> {
         // In a long thin space, reading the clock for each layer would take longer than the moves.
         self.unreported += states.len();
         if self.unreported * 4 >= batch_words {
-            budget.poll((std::mem::take(&mut self.unreported) / moves.words()) as u64)?;
+            let count = std::mem::take(&mut self.unreported) / moves.words();
+            budget.poll(if self.reports { count as u64 } else { 0 })?;
         }
         let batches =
             if states.len() <= batch_words { 1 } else { states.len().div_ceil(batch_words) };

@@ -13,12 +13,22 @@ pub(crate) struct RadixHeap {
     digits_in_use: [u64; LEVELS],
     levels_in_use: u32,
     last: u64,
+    /// What [`pop_bucket`](Self::pop_bucket) last returned.
+    #[cfg(feature = "interpreter")]
+    popped: Vec<(u64, u32)>,
 }
 
 impl RadixHeap {
     pub(crate) fn new() -> Self {
         let buckets = vec![Vec::new(); LEVELS << DIGIT_BITS];
-        Self { buckets, digits_in_use: [0; _], levels_in_use: 0, last: 0 }
+        Self {
+            buckets,
+            digits_in_use: [0; _],
+            levels_in_use: 0,
+            last: 0,
+            #[cfg(feature = "interpreter")]
+            popped: Vec::new(),
+        }
     }
 
     /// A key below the last one popped counts as that one.
@@ -40,21 +50,45 @@ impl RadixHeap {
     /// Removes an item with the least key.
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<u32> {
+        let slot = self.least_bucket()?;
+        let (key, item) = self.buckets[slot].pop()?;
+        if self.buckets[slot].is_empty() {
+            self.mark_empty(slot);
+        }
+        self.last = key;
+        Some(item)
+    }
+
+    /// Removes all the items with the least key, in the order that they were pushed.
+    #[cfg(feature = "interpreter")]
+    #[inline(always)]
+    pub(crate) fn pop_bucket(&mut self) -> Option<&[(u64, u32)]> {
+        let slot = self.least_bucket()?;
+        self.popped.clear();
+        std::mem::swap(&mut self.popped, &mut self.buckets[slot]);
+        self.mark_empty(slot);
+        self.last = self.popped.first()?.0;
+        Some(&self.popped)
+    }
+
+    #[inline(always)]
+    fn mark_empty(&mut self, slot: usize) {
+        let level = slot >> DIGIT_BITS;
+        self.digits_in_use[level] &= !(1 << (slot % (1 << DIGIT_BITS)));
+        self.levels_in_use &= !(u32::from(self.digits_in_use[level] == 0) << level);
+    }
+
+    /// Spreads buckets until one holds the least key and no other, and returns its slot.
+    #[inline(always)]
+    fn least_bucket(&mut self) -> Option<usize> {
         while self.levels_in_use != 0 {
             let level = self.levels_in_use.trailing_zeros() as usize;
-            let digit = self.digits_in_use[level].trailing_zeros() as usize;
-            let slot = level << DIGIT_BITS | digit;
+            let slot = level << DIGIT_BITS | self.digits_in_use[level].trailing_zeros() as usize;
             // All the keys of a bucket on the lowest level are equal.
-            let is_sorted = level == 0 || self.buckets[slot].len() == 1;
-            if !is_sorted || self.buckets[slot].len() == 1 {
-                self.digits_in_use[level] &= !(1 << digit);
-                self.levels_in_use &= !(u32::from(self.digits_in_use[level] == 0) << level);
+            if level == 0 || self.buckets[slot].len() == 1 {
+                return Some(slot);
             }
-            if is_sorted {
-                let (key, item) = self.buckets[slot].pop()?;
-                self.last = key;
-                return Some(item);
-            }
+            self.mark_empty(slot);
             let mut bucket = std::mem::take(&mut self.buckets[slot]);
             self.last = bucket.iter().map(|&(key, _)| key).min()?;
             for (key, item) in bucket.drain(..) {

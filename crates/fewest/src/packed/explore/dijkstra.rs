@@ -2,11 +2,11 @@
 
 use super::LayerCounts;
 use crate::base::{Error, StopReason};
-use crate::packed::dijkstra::{Dijkstra, Variant};
+use crate::packed::dijkstra::{Dijkstra, Order};
 use crate::packed::{Expansion, TOO_FAR, Task};
 
-pub(crate) fn explore(task: Task, variant: Variant, counts: &mut LayerCounts) -> Result<(), Error> {
-    let mut search = Dijkstra::new(task, variant)?;
+pub(crate) fn explore(task: Task, counts: &mut LayerCounts) -> Result<(), Error> {
+    let mut search = Dijkstra::new(task, Order::Cost)?;
     search.prunes_past_limit = task.max_cost < TOO_FAR && !task.moves.is_timed();
     let mut bucket = Vec::new();
     let mut words = Vec::new();

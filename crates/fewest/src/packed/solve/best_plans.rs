@@ -47,6 +47,8 @@ pub(crate) struct BestPlans {
     moves: Vec<u32>,
     /// The fewest moves from each node to a goal, or `NO_PATH`.
     to_go: Vec<u32>,
+    /// Whether it leaves out the plans that have more moves than others.
+    has_fewest_moves: bool,
 }
 
 /// A start, and the edges that are taken from it.
@@ -158,6 +160,7 @@ impl BestPlans {
             successors,
             moves: edges.iter().rev().map(|edge| edge.number).collect(),
             to_go: filled(kept.len(), NO_PATH)?,
+            has_fewest_moves: false,
         };
         reserve(&mut plans.states, kept.len() * words)?;
         settled.states.gather(&kept, &mut plans.states);
@@ -179,6 +182,19 @@ impl BestPlans {
                 }
             }
         }
+    }
+
+    /// Keeps only the plans with the fewest moves.
+    pub(super) fn with_fewest_moves(mut self) -> Self {
+        let fewest = self.starts().map(|start| self.to_go(start)).min();
+        self.starts.retain(|&start| Some(self.to_go[start as usize]) == fewest);
+        Self { has_fewest_moves: true, ..self }
+    }
+
+    /// Whether an edge between these nodes stays on a best plan.
+    fn is_kept(&self, source: u32, target: u32) -> bool {
+        let left = self.to_go(target);
+        left != NO_PATH && (!self.has_fewest_moves || self.to_go(source) == left + 1)
     }
 
     pub(crate) fn cost(&self) -> u64 {
@@ -205,7 +221,7 @@ impl BestPlans {
     /// The edges out of `node` that stay on a best plan.
     pub(crate) fn edges(&self, node: u32) -> impl DoubleEndedIterator<Item = u32> {
         let all = self.successors.edges(node).map(|edge| edge as u32);
-        all.filter(|&edge| self.to_go(self.target(edge)) != NO_PATH)
+        all.filter(move |&edge| self.is_kept(node, self.target(edge)))
     }
 
     pub(crate) fn end(&self, walk: &Walk) -> u32 {
@@ -255,8 +271,16 @@ impl BestPlans {
 
     /// The states that lie on some best plan, end to end.
     pub(crate) fn states(&self) -> Vec<u64> {
-        let nodes = (0..self.to_go.len() as u32).filter(|&node| self.to_go(node) != NO_PATH);
-        nodes.flat_map(|node| self.state(node)).copied().collect()
+        // A node that only a goal leads to is on no plan, so this follows the edges from the starts.
+        let mut is_reached = vec![false; self.to_go.len()];
+        let (mut stack, mut states) = (Vec::from_iter(self.starts()), Vec::new());
+        while let Some(node) = stack.pop() {
+            if !std::mem::replace(&mut is_reached[node as usize], true) {
+                states.extend_from_slice(self.state(node));
+                stack.extend(self.edges(node).map(|edge| self.target(edge)));
+            }
+        }
+        states
     }
 
     /// The number of plans, or `None` if that is infinite or over 63 bits.
@@ -298,7 +322,8 @@ impl BestPlans {
             if self.starts.binary_search(&node).is_ok() {
                 add(&mut total, &count, ready.len())?;
             }
-            for &source in self.predecessors.neighbours(node) {
+            let sources = self.predecessors.neighbours(node).iter();
+            for &source in sources.filter(|&&source| self.is_kept(source, node)) {
                 add(&mut counts[source as usize], &count, ready.len())?;
                 waiting[source as usize] -= 1;
                 if waiting[source as usize] == 0 {

@@ -1,10 +1,8 @@
-//! The questions that Dijkstra's algorithm answers: the best plan, all the cheapest plans, and the
-//! cost of every state.
+//! Dijkstra's algorithm over a hash table, up to the cheapest goals or to the end.
 
-use super::best_plans::{BestPlans, Settled};
-use super::{Path, Wanted, bounded};
+use super::{Path, Reached, Wanted, bounded};
 use crate::base::{Error, Outcome};
-use crate::packed::dijkstra::{Dijkstra, Distances, Order, Variant};
+use crate::packed::dijkstra::{Dijkstra, Order};
 use crate::packed::{Expansion, Goal, Task};
 
 /// States are tested for the goal this many at a time, so that their words stay in the cache.
@@ -13,46 +11,35 @@ const GOAL_BATCH: usize = 1 << 12;
 /// Finds the best plan. [`Order::Cost`] finds only its cost.
 pub(crate) fn solve(
     task: Task,
-    variant: Variant,
+    order: Order,
     goal: &dyn Goal,
     wanted: &mut Wanted,
 ) -> Result<Outcome<Path>, Error> {
     bounded(|lower_bound| {
-        let (distances, goals) = search(task, variant, Some(goal), false, lower_bound)?;
-        if variant.order == Order::Cost {
-            return Ok(goals.first().map(|_| Path { cost: *lower_bound, ..Path::default() }));
+        let reached = search(task, order, Some(goal), false, lower_bound)?;
+        if order == Order::Cost {
+            return Ok(reached.cost().map(Path::costing));
         }
-        plans(task, variant.order, &distances, &goals)?.answer(task, wanted)
+        reached.plans(task)?.answer(task, wanted)
     })
 }
 
-/// Finds every cheapest plan, whatever its number of moves.
-pub(crate) fn cheapest_plans(
-    task: Task,
-    variant: Variant,
-    goal: &dyn Goal,
-) -> Result<BestPlans, Error> {
+/// Settles every state that may lie on a cheapest plan, or without a goal, all that can be reached.
+pub(crate) fn reach(task: Task, order: Order, goal: Option<&dyn Goal>) -> Result<Reached, Error> {
     // A free move can lead from the bucket of the first goal to another goal that is as cheap.
-    let finishes_cost = variant.order == Order::Cost;
-    let (distances, goals) = search(task, variant, Some(goal), finishes_cost, &mut 0)?;
-    plans(task, variant.order, &distances, &goals)
-}
-
-/// Finds the cost of every state that the starts reach.
-pub(crate) fn distances(task: Task, variant: Variant) -> Result<Distances, Error> {
-    Ok(search(task, variant, None, false, &mut 0)?.0)
+    search(task, order, goal, order == Order::Cost, &mut 0)
 }
 
 /// Settles states up to the first bucket that holds a goal, or with `finishes_cost` up to the last
-/// bucket of that cost. Returns the indices of the goals too. No plan goes on from a goal.
+/// bucket of that cost. No plan goes on from a goal.
 fn search(
     task: Task,
-    variant: Variant,
+    order: Order,
     goal: Option<&dyn Goal>,
     finishes_cost: bool,
     lower_bound: &mut u64,
-) -> Result<(Distances, Vec<u32>), Error> {
-    let mut search = Dijkstra::new(task, variant)?;
+) -> Result<Reached, Error> {
+    let mut search = Dijkstra::new(task, order)?;
     let mut bucket = Vec::new();
     let mut goals = Vec::new();
     let mut words = Vec::new();
@@ -82,17 +69,5 @@ fn search(
         }
         search.expand(&bucket)?;
     }
-    Ok((search.distances, goals))
-}
-
-fn plans(task: Task, order: Order, found: &Distances, goals: &[u32]) -> Result<BestPlans, Error> {
-    let settled = Settled {
-        states: &found.states,
-        indices: found.indices(),
-        order: &found.settled,
-        goals,
-        ranked_by: order,
-        bytes: found.bytes(),
-    };
-    BestPlans::new(task, settled, |index| found.key(index))
+    Ok(Reached { distances: search.distances, goals, order })
 }

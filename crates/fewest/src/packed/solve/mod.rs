@@ -7,6 +7,8 @@ mod best_plans;
 pub(crate) mod bfs;
 pub(crate) mod bidirectional;
 pub(crate) mod dense_bfs;
+pub(crate) mod dense_dijkstra;
+mod dense_goals;
 pub(crate) mod dijkstra;
 pub(crate) mod goal_distances;
 mod ida_star;
@@ -14,12 +16,14 @@ mod interleaved;
 mod inverse_moves;
 mod open_list;
 mod path;
+mod reached;
 mod state_tree;
 
 pub(crate) use best_plans::{BestPlans, Walk};
 pub(crate) use interleaved::Interleaved;
 pub(crate) use inverse_moves::{InverseMoves, Transfer};
 pub(crate) use path::Path;
+pub(crate) use reached::Reached;
 pub(crate) use state_tree::StateTree;
 
 use std::ops::ControlFlow;

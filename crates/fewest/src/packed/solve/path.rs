@@ -19,6 +19,18 @@ impl Path {
         Self { states: start.to_vec(), ..Self::default() }
     }
 
+    /// Appends a move to a state of one word.
+    pub(crate) fn push(&mut self, number: u32, state: u64, cost: u64) {
+        self.moves.push(number);
+        self.states.push(state);
+        self.cost += cost;
+    }
+
+    /// The result of a search that was asked only for the cost.
+    pub(crate) fn costing(cost: u64) -> Self {
+        Self { cost, ..Self::default() }
+    }
+
     /// The path to a state of `bfs`, with one more move to `next` if that is given.
     pub(super) fn by_parents(bfs: &Bfs, last: usize, next: Option<&[u64]>) -> Result<Self, Error> {
         let task = bfs.task;

@@ -22,6 +22,17 @@ impl Slot {
         low_mask(self.bits) << self.shift
     }
 
+    /// How many values it has, or `usize::MAX` if they are more.
+    pub(crate) fn values(self) -> usize {
+        usize::try_from(self.high.abs_diff(self.low))
+            .map_or(usize::MAX, |last| last.saturating_add(1))
+    }
+
+    /// Its offset from `low` in a state of one word.
+    pub(crate) fn offset_in(self, word: u64) -> usize {
+        ((word & self.mask()) >> self.shift) as usize
+    }
+
     pub(crate) fn get(self, state: &[u64]) -> i64 {
         self.low.wrapping_add(((state[self.word] & self.mask()) >> self.shift) as i64)
     }
@@ -71,6 +82,19 @@ impl Layout {
             layout.ranking = layout.digits(variables).and_then(Ranking::new);
         }
         layout
+    }
+
+    /// The same numbers with a word for each, so that code need not unpack them.
+    pub(crate) fn spread(&self) -> Self {
+        let own_word = |(word, slot): (usize, &Slot)| Slot { word, shift: 0, ..*slot };
+        let slots: Vec<Slot> = self.slots.iter().enumerate().map(own_word).collect();
+        Self { words: slots.len(), slots, spans: self.spans.clone(), ranking: None }
+    }
+
+    /// The index of a one-word state in an array with an axis for each of `slots`.
+    pub(crate) fn index_among(&self, slots: &[usize], state: u64) -> usize {
+        let slots = slots.iter().map(|&slot| self.slots[slot]);
+        slots.fold(0, |index, slot| index * slot.values() + slot.offset_in(state))
     }
 
     /// How many bits a state has, if it is one word.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::jit::{Native, Sizes};
+use super::jit::{Driver, Native, Reusable};
 use super::lower::ir::{Code, Op};
 use crate::base::{Budget, has_room};
 
@@ -30,17 +30,24 @@ pub enum Engine {
     Compiled,
 }
 
-/// The code of the moves or of a formula, and how much it has been interpreted.
+/// Lowered code with its driver, and how much it has been interpreted.
 pub(crate) struct Tier {
     code: Option<Arc<Code>>,
+    driver: Driver,
+    reusable: OnceLock<Arc<Reusable>>,
     native: Arc<OnceLock<Option<Native>>>,
-    /// The time spent on the interpreter, in units of about 100 ns.
+    /// The time spent on the interpreter that the cache has not been told of, in units of about 100 ns.
     pub(crate) work: AtomicUsize,
 }
 
 impl Tier {
-    pub(crate) fn new(code: Option<Code>) -> Self {
-        Self { code: code.map(Arc::new), native: Arc::default(), work: AtomicUsize::new(0) }
+    pub(crate) fn new(code: Option<impl Into<Arc<Code>>>, driver: Driver) -> Self {
+        let code = code.map(Into::into);
+        Self { code, driver, reusable: OnceLock::new(), native: Arc::default(), work: 0.into() }
+    }
+
+    pub(crate) fn code(&self) -> Option<&Arc<Code>> {
+        self.code.as_ref()
     }
 
     pub(crate) fn may_cut(&self) -> bool {
@@ -56,38 +63,37 @@ impl Tier {
         self.code.iter().flat_map(|code| &code.tables).map(|table| table.bytes()).sum()
     }
 
-    pub(crate) fn is_compiled(&self) -> bool {
-        self.compiled().is_some()
-    }
-
+    #[inline]
     pub(crate) fn compiled(&self) -> Option<&Native> {
         self.native.get()?.as_ref()
     }
 
-    /// Counts `work` that is about to be done, and returns the machine code if compiling now pays.
-    pub(crate) fn native(
-        &self,
-        engine: Engine,
-        work: usize,
-        sizes: Sizes,
-        budget: &Budget,
-    ) -> Option<&Native> {
+    /// Counts `work` that is about to be done. Returns the machine code if another case has left
+    /// some, or if compiling now pays.
+    pub(crate) fn native(&self, engine: Engine, work: usize, budget: &Budget) -> Option<&Native> {
         let code = self.code.as_ref()?;
         if engine == Engine::Interpreter || self.native.get().is_some() {
             return self.compiled();
         }
-        let ops = code.ops.len();
-        let total_work = self.work.fetch_add(work, Relaxed) + work;
-        if engine == Engine::Auto && total_work <= COMPILE_WORK + COMPILE_WORK_PER_OP * ops {
+        let (ops, is_lazy) = (code.ops.len(), engine == Engine::Auto);
+        // A look into the cache takes about one unit of work for each op.
+        if self.work.fetch_add(work, Relaxed) + work <= ops && is_lazy {
+            return None;
+        }
+        let reusable = self.reusable.get_or_init(|| Reusable::new(code, self.driver).into());
+        if let Some(native) = reusable.find(code) {
+            return self.native.get_or_init(|| Some(native)).as_ref();
+        }
+        let total_work = reusable.add_work(self.work.swap(0, Relaxed));
+        if total_work <= COMPILE_WORK + COMPILE_WORK_PER_OP * ops && is_lazy {
             return None;
         }
         if !has_room(COMPILE_BYTES_PER_OP * ops) {
             // The interpreter is slow, but running out of memory in Cranelift would end the process.
             let _ = self.native.set(None);
         } else if ops > LARGE_CODE_OPS {
-            let native = self.native.clone();
-            let code = code.clone();
-            let compile = move || _ = native.get_or_init(|| Native::compile(&code, sizes));
+            let (native, reusable, code) = (self.native.clone(), reusable.clone(), code.clone());
+            let compile = move || _ = native.get_or_init(|| reusable.compile(&code));
             budget.poll(0).ok()?;
             if let Ok(thread) = std::thread::Builder::new().spawn(compile) {
                 while !thread.is_finished() {
@@ -96,6 +102,6 @@ impl Tier {
                 }
             }
         }
-        self.native.get_or_init(|| Native::compile(code, sizes)).as_ref()
+        self.native.get_or_init(|| reusable.compile(code)).as_ref()
     }
 }

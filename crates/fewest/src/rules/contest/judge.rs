@@ -224,7 +224,8 @@ impl<'a> Judge<'a> {
         for (_, case) in cases {
             let program =
                 prepared.template.complete(case.program.clone(), Some(shared), self.budget).ok()?;
-            let (start, _) = starts(&program, layout, &prepared.source, self.budget).ok()?;
+            let (start, _) =
+                starts(&program, layout, &prepared.source, first.0.engine, self.budget).ok()?;
             let mut goal = Vec::with_capacity(values.len());
             for (value, variable) in values.iter().zip(&program.variables) {
                 let value = program.value(value, self.budget).ok()?;
@@ -275,6 +276,7 @@ impl<'a> Judge<'a> {
             None if prepared.template.states.is_empty() => String::new(),
             None => searches.path()?.map_or("-1\n".into(), |path| format!("{}\n", path.cost)),
             Some(output) => Interpreter::new(program, Some(self.budget))
+                .accelerate(prepared.accelerate())
                 .printed(&output.block, &[], Some(searches))
                 .map_err(|exit| match exit {
                     Exit::Broken(span) => prepared.broken(self.input, offset, "this case", span),

@@ -4,14 +4,18 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use foldhash::HashMap;
 
-use crate::base::{Budget, Error, zeroed};
-use crate::packed::Distances;
-use crate::packed::solve::{BestPlans, Path};
-use crate::rules::instance::Rules;
-use crate::rules::language::{Among, Asks, Data, Question, Ran, Results};
+use crate::base::{Budget, Error, filled};
+use crate::packed::solve::{BestPlans, Path, Reached};
+use crate::packed::{Distances, Goal, Task};
+use crate::rules::instance::{Instance, Rules};
+use crate::rules::language::{
+    Among, Asks, Data, MAX_ELEMENTS, MAX_NESTING, Numbers, Question, Ran, Results,
+};
 
-/// `distance` keeps an array over a variable's values only if it has at most this many bits.
-const MAX_TABLE_BITS: u32 = 22;
+/// `distance` keeps an array over all the values of its variables if those are at most this many,
+/// or at most that many for each state that is reached.
+const SMALL_TABLE: usize = 1 << 16;
+const ENTRIES_PER_STATE: usize = 16;
 
 pub(super) struct Searches<'a> {
     rules: &'a Rules,
@@ -21,12 +25,13 @@ pub(super) struct Searches<'a> {
     budget: &'a Budget,
     /// The best plan. It has only its cost, unless the output asks for its moves or states.
     pub(super) path: OnceCell<Option<Path>>,
+    up_to_goals: OnceCell<Reached>,
     best: OnceCell<BestPlans>,
     all: OnceCell<Distances>,
     /// How many states are reached, and the cost of the last.
     pub(super) extent: Cell<Option<(u64, u64)>>,
-    /// For each variable that `distance` was asked about, the least cost plus 1 of each value.
-    least: RefCell<HashMap<usize, Vec<u64>>>,
+    /// The results of [`Results::least_costs`], by their variables.
+    least: RefCell<HashMap<Vec<usize>, Option<Data>>>,
 }
 
 fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
@@ -44,6 +49,7 @@ impl<'a> Searches<'a> {
             asks,
             budget,
             path: OnceCell::new(),
+            up_to_goals: OnceCell::new(),
             best: OnceCell::new(),
             all: OnceCell::new(),
             extent: Cell::new(None),
@@ -52,15 +58,47 @@ impl<'a> Searches<'a> {
     }
 
     pub(super) fn path(&self) -> Result<Option<&Path>, Error> {
-        let find = || match self.asks.best_plans {
-            true => Ok(self.best()?.first()),
-            false => self.rules.best_path(!self.asks.plan, &self.budget.share(1)),
+        let find = || match (self.asks.best_plans, self.asks.plan) {
+            (true, true) => Ok(self.best()?.first()),
+            (true, false) => Ok(self.up_to_goals()?.cost().map(Path::costing)),
+            (false, plan) => self.rules.best_path(!plan, &self.budget.share(1)),
         };
         Ok(once(&self.path, find)?.as_ref())
     }
 
+    fn up_to_goals(&self) -> Result<&Reached, Error> {
+        once(&self.up_to_goals, || self.rules.0.reach_goals(self.budget))
+    }
+
     pub(super) fn best(&self) -> Result<&BestPlans, Error> {
-        once(&self.best, || self.rules.0.cheapest_plans(self.budget))
+        let plans = |task: Task, _: &dyn Goal| self.up_to_goals()?.plans(task);
+        once(&self.best, || self.rules.0.with_task(self.budget, plans))
+    }
+
+    /// The number of shortest plans if all moves cost 1, where `add` sums two counts.
+    fn count_by_layers(&self, add: impl Fn(u64, u64) -> u64) -> Result<Option<u64>, Error> {
+        let reached = self.up_to_goals()?;
+        self.rules.0.with_task(self.budget, |task, _| reached.count_by_layers(task, add))
+    }
+
+    /// The least cost of each value of some `slots` of a one-word state, unless those are too many.
+    fn least_costs_of(&self, slots: &[usize], len: usize) -> Result<Option<Numbers>, Error> {
+        let instance = &*self.rules.0;
+        if let Some(survey) = instance.survey(Some(slots), self.budget)? {
+            self.extent.set(Some(survey.extent));
+            return Ok(survey.least_costs);
+        }
+        let all = self.all()?;
+        if len > SMALL_TABLE.max(ENTRIES_PER_STATE * all.extent().0 as usize) {
+            return Ok(None);
+        }
+        let Ok(mut least) = filled(len, u64::MAX) else { return Ok(None) };
+        all.each(|cost, words| {
+            let least = &mut least[instance.layout.index_among(slots, words[0])];
+            *least = cost.min(*least);
+            Ok::<(), Error>(())
+        })?;
+        Ok(Some(Numbers::I64(bytemuck::cast_vec(least))))
     }
 
     fn all(&self) -> Result<&Distances, Error> {
@@ -88,7 +126,12 @@ impl Results for Searches<'_> {
             Question::Case => self.case as i64,
             Question::Found => self.path()?.is_some().into(),
             Question::Cost => self.path()?.map_or(-1, |path| path.cost as i64),
-            Question::Ways => return Ok(self.best()?.count()),
+            Question::Ways => {
+                return Ok(match self.count_by_layers(u64::saturating_add)? {
+                    Some(count) => count.try_into().ok(),
+                    None => self.best()?.count(),
+                });
+            }
             Question::Reached => self.extent()?.0 as i64,
             _ => match self.extent()? {
                 (0, _) => -1,
@@ -98,7 +141,11 @@ impl Results for Searches<'_> {
     }
 
     fn ways_modulo(&self, modulus: u64) -> Result<Option<i64>, Error> {
-        Ok(self.best()?.count_modulo(modulus).map(|count| count as i64))
+        let count = match self.count_by_layers(|one, other| (one + other) % modulus)? {
+            None => self.best()?.count_modulo(modulus),
+            count => count,
+        };
+        Ok(count.map(|count| count as i64))
     }
 
     fn plan(&self) -> Result<Vec<String>, Error> {
@@ -124,38 +171,32 @@ impl Results for Searches<'_> {
         states.chunks_exact(instance.layout.words).try_for_each(|words| visit(0, words))
     }
 
+    fn least_costs(&self, variables: &[usize]) -> Result<Option<Data>, Error> {
+        if let Some(known) = self.least.borrow().get(variables) {
+            return Ok(known.clone());
+        }
+        let layout = &self.rules.0.layout;
+        let slots: Vec<usize> = variables.iter().flat_map(|&it| layout.spans[it].clone()).collect();
+        let lengths: Vec<usize> = slots.iter().map(|&slot| layout.slots[slot].values()).collect();
+        let len = lengths.iter().copied().fold(1, usize::saturating_mul);
+        let fits =
+            layout.words == 1 && (1..=MAX_NESTING).contains(&slots.len()) && len <= MAX_ELEMENTS;
+        let costs = if fits { self.least_costs_of(&slots, len)? } else { None };
+        let costs = costs.map(|costs| Data::dense(costs, &lengths[1..]));
+        self.least.borrow_mut().insert(variables.into(), costs.clone());
+        Ok(costs)
+    }
+
     fn distance(&self, variable: usize, value: &Data) -> Result<Option<i64>, Error> {
-        let instance = &*self.rules.0;
-        let slots = &instance.layout.slots[instance.layout.spans[variable].clone()];
-        let mask = slots.iter().fold(0, |mask, slot| mask | slot.mask());
-        let is_whole = slots.len() == instance.layout.slots.len();
-        if instance.layout.words > 1 || !is_whole && mask.count_ones() > MAX_TABLE_BITS {
+        let Instance { program, layout, .. } = &*self.rules.0;
+        if program.variables.len() > 1 {
             return Ok(None);
         }
-        if !instance.program.variables[variable].admits(value, 0) {
+        if !program.variables[variable].admits(value, 0) {
             return Ok(Some(-1));
         }
-        let mut state = [0];
-        let mut slots = slots.iter();
-        value.all_numbers(&mut |number| {
-            slots.next().map(|slot| slot.set(&mut state, number)).is_some()
-        });
-        if is_whole {
-            return Ok(Some(self.all()?.cost_of(&state).map_or(-1, |cost| cost as i64)));
-        }
-        let index = |word: u64| (word & mask).unbounded_shr(mask.trailing_zeros()) as usize;
-        let mut tables = self.least.borrow_mut();
-        if let std::collections::hash_map::Entry::Vacant(entry) = tables.entry(variable) {
-            // Without this array the interpreter makes a smaller table, of the values that are reached.
-            let Ok(mut least) = zeroed::<u64>(1 << mask.count_ones()) else { return Ok(None) };
-            self.all()?.each(|cost, words| {
-                if least[index(words[0])] == 0 {
-                    least[index(words[0])] = cost + 1;
-                }
-                Ok::<(), Error>(())
-            })?;
-            entry.insert(least);
-        }
-        Ok(Some(tables[&variable][index(state[0])].wrapping_sub(1) as i64))
+        let mut state = Vec::new();
+        layout.pack(std::slice::from_ref(value), &mut state);
+        Ok(Some(self.all()?.cost_of(&state).map_or(-1, |cost| cost as i64)))
     }
 }

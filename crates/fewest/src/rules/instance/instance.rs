@@ -1,26 +1,24 @@
 //! One case of the rules: a program with its layout, code and starts, and the names of its moves.
 
 use std::borrow::Cow;
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
-use indexmap::IndexSet;
-
+use super::starts::starts;
 use crate::base::{Budget, Error, Limits, StopReason};
 use crate::packed::rank::CoordinateTables;
 use crate::packed::solve::{InverseMoves, Path};
+use crate::rules::compile::jit::Driver;
 use crate::rules::compile::layout::Layout;
+use crate::rules::compile::lower::ir::Code;
 use crate::rules::compile::lower::{Analysis, Compiler, Tables};
 use crate::rules::compile::symbolic::PackedProgram;
 use crate::rules::compile::tier::{Engine, Tier};
-use crate::rules::language::{
-    Data, Exit, Interpreter, MAX_ELEMENTS, Program, Schema, Source, State, Value,
-};
+use crate::rules::compile::walk::Walk;
+use crate::rules::language::{Interpreter, Program, Source, State, Value, move_text};
 
 /// Rules up to this size count as part of the program's own memory, and not against the limit.
 const UNCOUNTED_BYTES: usize = 1 << 20;
-/// The peak memory for each word of the starts, while their duplicates are removed.
-const START_WORD_BYTES: usize = 48;
 
 pub(crate) struct Instance {
     pub(crate) source: Arc<Source>,
@@ -29,9 +27,12 @@ pub(crate) struct Instance {
     pub(crate) analysis: Arc<Analysis>,
     /// The only state that can be a goal, if the goal's code shows one.
     pub(crate) goal_state: Option<Vec<u64>>,
-    pub(super) engine: Engine,
+    pub(super) goal_may_fail: bool,
+    pub(crate) engine: Engine,
     pub(super) moves: Arc<Tier>,
     pub(super) deadline: Arc<Tier>,
+    /// The moves inside the loop of a BFS without parents, of one with them, and of Dijkstra's algorithm.
+    pub(super) loops: Arc<[OnceLock<Tier>; 3]>,
     pub(super) goal: Tier,
     pub(super) estimate: Tier,
     pub(crate) move_count: usize,
@@ -52,6 +53,8 @@ pub(crate) struct Cache {
     pub(crate) inverse_moves: OnceLock<Option<InverseMoves>>,
     /// The move tables for the states that the file's own starts reach.
     pub(crate) move_tables: OnceLock<Option<Arc<CoordinateTables>>>,
+    /// The rules as a walk from the first query's starts, if they are one.
+    pub(crate) walk: OnceLock<Option<Arc<Walk>>>,
 }
 
 impl<'a> From<&'a Instance> for PackedProgram<'a> {
@@ -72,18 +75,22 @@ impl Instance {
         let compiler =
             Compiler { program: &program, layout: &layout, budget, tables: &Tables::default() };
         let error = |fault: Box<_>| source.error(*fault, None);
+        let words = layout.words;
+        let formula = |code| Tier::new(code, Driver::Batch { words, emitted_words: 0 });
         let (moves, deadline, analysis) = match like {
             Some(like) => (like.moves.clone(), like.deadline.clone(), like.analysis.clone()),
             None => {
                 let (moves, analysis) = compiler.moves().map_err(error)?;
                 let deadline =
                     compiler.formula(program.defined.deadline.as_ref()).map_err(error)?;
-                (Tier::new(moves).into(), Tier::new(deadline).into(), analysis.into())
+                let emitted_words = words + if program.defined.opens.is_some() { 2 } else { 0 };
+                let moves = Tier::new(moves, Driver::Batch { words, emitted_words });
+                (moves.into(), formula(deadline).into(), analysis.into())
             }
         };
         let (goal, goal_state) = compiler.goal().map_err(error)?;
         let estimate = compiler.formula(program.defined.estimate.as_ref()).map_err(error)?;
-        let (starts, starts_cut) = starts(&program, &layout, &source, budget)?;
+        let (starts, starts_cut) = starts(&program, &layout, &source, engine, budget)?;
         let mut first_moves = Vec::new();
         let mut move_count = 0;
         for moves in program.moves.iter() {
@@ -94,8 +101,10 @@ impl Instance {
             has_unit_costs: program.moves.iter().all(|moves| moves.costs_one),
             moves,
             deadline,
-            goal: Tier::new(goal),
-            estimate: Tier::new(estimate),
+            loops: like.map(|like| like.loops.clone()).unwrap_or_default(),
+            goal_may_fail: goal.as_ref().is_none_or(Code::may_bail),
+            goal: formula(goal),
+            estimate: formula(estimate),
             goal_state,
             analysis,
             cache: Cache::default(),
@@ -137,7 +146,12 @@ impl Instance {
 
     /// A search's name, with the tier that its moves ran on.
     pub(crate) fn with_tier(&self, algorithm: impl Display) -> String {
-        let tier = if self.moves.is_compiled() { "compiled" } else { "on the interpreter" };
+        let mut loops = self.loops.iter().filter_map(OnceLock::get);
+        let tier = match self.moves.compiled() {
+            _ if loops.any(|tier| tier.compiled().is_some()) => "loop compiled",
+            Some(_) => "compiled",
+            None => "on the interpreter",
+        };
         format!("{algorithm}, {tier}")
     }
 
@@ -178,66 +192,4 @@ impl Instance {
         }
         state
     }
-}
-
-/// The file's starts, and for each variable whether its range cut one off.
-pub(crate) fn starts(
-    program: &Program,
-    layout: &Layout,
-    source: &Source,
-    budget: &Budget,
-) -> Result<(Vec<u64>, Vec<bool>), Error> {
-    let declared = program.declared_state();
-    let mut starts = Vec::new();
-    let mut cuts = vec![false; declared.len()];
-    let mut interpreter = Interpreter::new(program, Some(budget));
-    if program.defined.starts.is_empty() {
-        layout.pack(&declared, &mut starts);
-    }
-    for schema in &program.defined.starts {
-        let mut runner = Interpreter::new(program, Some(budget));
-        let mut count = 0;
-        let listed = interpreter.each_choice(schema, &mut |arguments| {
-            count += 1;
-            if count > MAX_ELEMENTS {
-                let fault = schema.span.fault(format!("there are over {MAX_ELEMENTS} starts"));
-                return Err(fault
-                    .help("use fewer starts, and make the choice in a first move")
-                    .into());
-            }
-            match runner.run_move(schema, arguments, &declared) {
-                Ok(_) => layout.pack(&runner.state, &mut starts),
-                Err(Exit::Cut(variable)) => cuts[variable] = true,
-                Err(Exit::Refused) => {}
-                Err(exit) => {
-                    let context = || format!("in `{}`", move_text(schema, arguments));
-                    return Err(exit.into_error(source, context).into());
-                }
-            }
-            budget
-                .check_bytes(program.bytes + START_WORD_BYTES * starts.len())
-                .map_err(Exit::Stopped)
-        });
-        listed.map_err(|exit| exit.into_error(source, || "in `start`".into()))?;
-    }
-    Ok((distinct(starts, layout.words), cuts))
-}
-
-/// The states in order, without repeats.
-pub(crate) fn distinct(states: Vec<u64>, words: usize) -> Vec<u64> {
-    if states.chunks_exact(words).is_sorted_by(|one, next| one < next) {
-        return states;
-    }
-    let states: IndexSet<&[u64], foldhash::fast::RandomState> =
-        states.chunks_exact(words).collect();
-    states.into_iter().flatten().copied().collect()
-}
-
-/// A move as it prints.
-pub(crate) fn move_text<'a>(schema: &'a Schema, arguments: &[Data]) -> Cow<'a, str> {
-    let mut name = Cow::from(&schema.name);
-    for (data, names) in arguments.iter().zip(&schema.names) {
-        let _ = write!(name.to_mut(), " {}", Value::from_data(data, names.as_ref()));
-    }
-    name
 }

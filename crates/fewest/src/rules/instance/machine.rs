@@ -1,15 +1,19 @@
 //! A program's moves and goal, run on a batch of states at a time, by the interpreter or as
 //! machine code.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Instance;
 use crate::base::{Budget, Error, Timetable};
 use crate::packed::heuristic::{Estimates, Heuristic, Transitions};
-use crate::packed::{Expansion, Goal, SuccessorGenerator};
-use crate::rules::compile::jit::Sizes;
+use crate::packed::{BfsQueue, DijkstraQueue, Expansion, Goal, SuccessorGenerator};
+use crate::rules::compile::jit::{Driver, Native};
 use crate::rules::compile::tier::Tier;
 use crate::rules::language::{Exit, Expr, Interpreter, with_stack};
+
+/// Moves of more ops than this gain little from a loop of their own, and are shared among threads.
+const MAX_LOOP_OPS: usize = 1500;
 
 pub(crate) struct Machine<'a> {
     instance: &'a Instance,
@@ -18,6 +22,8 @@ pub(crate) struct Machine<'a> {
     /// These are copied from the program, since a long thin search reads them for every state.
     has_waits: bool,
     has_deadline: bool,
+    /// The next states have been counted towards compiling a search's loop.
+    awaits_loop: AtomicBool,
 }
 
 /// Interprets the state at an index of the batch, and records the results.
@@ -33,6 +39,7 @@ impl<'a> Machine<'a> {
             cuts,
             has_waits: defined.opens.is_some(),
             has_deadline: defined.deadline.is_some(),
+            awaits_loop: false.into(),
         }
     }
 
@@ -41,6 +48,41 @@ impl<'a> Machine<'a> {
         let variables = self.instance.program.variables.iter().zip(&self.cuts);
         let cutting = variables.filter(|(_, is_cut)| is_cut.load(Relaxed));
         cutting.map(|(variable, _)| variable.name.to_string()).collect()
+    }
+
+    pub(crate) fn is_cut(&self, variable: usize) -> bool {
+        self.cuts[variable].load(Relaxed)
+    }
+
+    pub(crate) fn note_cut(&self, variable: usize) {
+        self.cuts[variable].store(true, Relaxed);
+    }
+
+    /// The work of interpreting moves or formulas this many times. Each takes about 200 ns, and 25
+    /// more for each number that is unpacked.
+    fn work(&self, runs: usize) -> usize {
+        runs * (2 + self.instance.layout.slots.len() / 4)
+    }
+
+    /// The machine code of a search's loop, which is about to expand this many `states`.
+    #[inline]
+    fn search_loop(&self, driver: Driver, states: usize, budget: &Budget) -> Option<&Native> {
+        let Instance { loops, moves, deadline, engine, move_count, .. } = self.instance;
+        let slot = match driver {
+            Driver::Bfs { keeps_parents, .. } => usize::from(keeps_parents),
+            _ => 2,
+        };
+        let tier = loops[slot].get_or_init(|| {
+            let code = moves.code().filter(|code| code.ops.len() <= MAX_LOOP_OPS);
+            let with_deadline = || Some(Arc::new(code?.with_formula(deadline.code()?)));
+            Tier::new(if self.has_deadline { with_deadline() } else { code.cloned() }, driver)
+        });
+        tier.compiled().or_else(|| {
+            let native = tier.native(*engine, self.work(states * (move_count + 1)), budget);
+            // Until then the moves must not be compiled for batches, or they would be compiled twice.
+            self.awaits_loop.store(native.is_none() && tier.code().is_some(), Relaxed);
+            native
+        })
     }
 
     /// Runs machine code where there is some, and `interpret` on each state at which that bails out.
@@ -63,10 +105,10 @@ impl<'a> Machine<'a> {
         }
         let count = states.len() / words;
         let runs_each = if emitted_words == 0 { 2 } else { move_count + 1 };
-        let sizes = Sizes { words, emitted_words, variables: self.cuts.len() };
-        // A run takes about 200 ns, and 25 more for each number that is unpacked.
-        let work = count * runs_each * (2 + layout.slots.len() / 4);
-        let native = tier.native(*engine, work, sizes, budget);
+        let native = match emitted_words > 0 && self.awaits_loop.swap(false, Relaxed) {
+            true => tier.compiled(),
+            false => tier.native(*engine, self.work(count * runs_each), budget),
+        };
         let mut interpreter = Interpreter::new(program, Some(budget));
         while index < count && out.error.is_none() {
             if let Some(native) = native {
@@ -199,7 +241,7 @@ impl<'a> Machine<'a> {
     fn exited(&self, exit: Exit, state: &[u64], what: impl Fn() -> String) -> Result<(), Error> {
         match exit {
             Exit::Refused => {}
-            Exit::Cut(variable) => self.cuts[variable].store(true, Relaxed),
+            Exit::Cut(variable) => self.note_cut(variable),
             _ => {
                 let context =
                     || format!("in {}, in the state {}", what(), self.instance.state(state));
@@ -221,6 +263,24 @@ impl SuccessorGenerator for Machine<'_> {
 
     fn is_timed(&self) -> bool {
         self.instance.program.is_timed()
+    }
+
+    fn run_bfs(&self, queue: &mut BfsQueue, until: usize, budget: &Budget) {
+        let keeps_parents = queue.parents.is_some();
+        let driver = Driver::Bfs { keeps_parents, has_deadline: self.has_deadline };
+        let states = until.min(queue.states.len()) - queue.head;
+        if let Some(native) = self.search_loop(driver, states, budget) {
+            native.run_bfs(queue, until, &self.cuts);
+        }
+    }
+
+    fn run_dijkstra(&self, queue: &mut DijkstraQueue, until: usize, budget: &Budget) {
+        let driver =
+            Driver::Dijkstra { has_waits: self.has_waits, has_deadline: self.has_deadline };
+        let states = until.min(queue.settled.len()) - queue.head;
+        if let Some(native) = self.search_loop(driver, states, budget) {
+            native.run_dijkstra(queue, until, &self.cuts);
+        }
     }
 
     fn expand_at(&self, cost: u64, states: &[u64], out: &mut Expansion, budget: &Budget) {
@@ -252,7 +312,23 @@ impl SuccessorGenerator for Machine<'_> {
 
 impl Goal for Machine<'_> {
     fn test(&self, states: &[u64], out: &mut Expansion, budget: &Budget) {
-        self.run(&self.instance.goal, 0, Self::interpret_goal, states, out, budget);
+        let Instance { goal, goal_state, goal_may_fail, .. } = self.instance;
+        let Some(only) = goal_state.as_ref().filter(|_| !goal_may_fail) else {
+            return self.run(goal, 0, Self::interpret_goal, states, out, budget);
+        };
+        // No other state can be a goal, so the goal's code need not be compiled.
+        out.clear();
+        let matches = |state: &[u64]| state[0] == only[0] && state == only;
+        if states.contains(&only[0]) && states.chunks_exact(only.len()).any(matches) {
+            self.run(goal, 0, Self::interpret_goal, only, out, budget);
+            let is_goal = out.len() > 0;
+            out.truncate(0, 0);
+            for (index, state) in states.chunks_exact(only.len()).enumerate() {
+                if is_goal && matches(state) {
+                    out.record(index, 0, 0);
+                }
+            }
+        }
     }
 }
 

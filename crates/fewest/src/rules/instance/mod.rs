@@ -6,8 +6,10 @@ mod instance;
 mod machine;
 mod prepared;
 mod rules;
+mod starts;
 
-pub(super) use instance::{Instance, distinct, move_text, starts};
+pub(super) use instance::Instance;
 pub(super) use machine::Machine;
 pub(super) use prepared::{Case, Prepared, Text};
 pub use rules::{MAX_BYTES, Rules, RulesBuilder};
+pub(super) use starts::{distinct, starts};

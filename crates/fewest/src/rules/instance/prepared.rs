@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::instance::Instance;
 use crate::base::{Budget, Error};
-use crate::rules::compile::Engine;
+use crate::rules::compile::{Engine, accelerate};
 use crate::rules::language::{
-    Cases, Data, EmptyLines, Fault, Form, Input, Inputs, Misread, Program, Reader, Source, Span,
-    Template, ValueKind, line_and_column, only, syntax,
+    Accelerate, Cases, Data, EmptyLines, Fault, Form, Input, Inputs, Misread, Program, Reader,
+    Source, Span, Template, ValueItem, ValueKind, line_and_column, only, syntax,
 };
 
 /// The approximate memory of a case, apart from its constants.
@@ -50,6 +50,20 @@ impl Prepared {
     #[expect(clippy::boxed_local, reason = "faults are passed in boxes")]
     pub(crate) fn error(&self, fault: Box<Fault>) -> Error {
         self.source.error(*fault, None)
+    }
+
+    pub(crate) fn accelerate(&self) -> Accelerate {
+        accelerate(self.engine)
+    }
+
+    /// Computes a constant of `program`, or says whether an `assume` holds.
+    pub(crate) fn run_item(
+        &self,
+        program: &mut Program,
+        item: &ValueItem,
+        budget: &Budget,
+    ) -> Result<bool, Box<Fault>> {
+        program.run_item(item, &self.given, self.accelerate(), budget)
     }
 
     /// The error for an `assume`, or a `require` of the output, that is false of `what`.
@@ -180,7 +194,7 @@ impl Prepared {
                 offsets[only(index).ilog2() as usize] = offset;
                 let data = self.input(input, &program, &mut text, &in_case, budget)?;
                 program.set(input.slot, data, input.span, budget).map_err(|it| self.error(it))?;
-            } else if !program.run_item(item, &self.given, budget).map_err(|it| self.error(it))? {
+            } else if !self.run_item(&mut program, item, budget).map_err(|it| self.error(it))? {
                 let last = item.uses.ilog2() as usize;
                 let what = format!("`{}`{}", self.template.inputs[last].name, in_case());
                 return Err(match text {
@@ -225,7 +239,7 @@ impl Prepared {
     /// The same parameters with another `text` of the rules, which must have the same inputs.
     pub(crate) fn with_text(&self, text: String, budget: &Budget) -> Result<Self, Box<Fault>> {
         let template = syntax::parse(&text)?;
-        let base = template.base(&self.given, budget)?;
+        let base = template.base(&self.given, self.accelerate(), budget)?;
         let source = Arc::new(Source { name: self.source.name.clone(), text });
         Ok(Self { source, template, given: self.given.clone(), engine: self.engine, base })
     }
@@ -239,7 +253,7 @@ impl Prepared {
                     let slot = self.template.inputs[index].slot;
                     program.set(slot, values[index].clone(), item.span, budget)?;
                 }
-                ValueKind::Constant { .. } => drop(program.run_item(item, &self.given, budget)?),
+                ValueKind::Constant { .. } => drop(self.run_item(&mut program, item, budget)?),
                 ValueKind::Assume(_) => {}
             }
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Instance, Prepared, Text};
 use crate::base::{Budget, Error, Limits};
-use crate::rules::compile::Engine;
+use crate::rules::compile::{Engine, accelerate};
 use crate::rules::language::{Source, Value, syntax, unknown, with_stack};
 
 /// The most bytes in a rules file.
@@ -137,7 +137,9 @@ impl RulesBuilder {
             let data = value.to_data(None, 0).map_err(bad_value)?;
             given.insert(name, data);
         }
-        let base = template.base(&given, budget).map_err(|fault| source.error(*fault, None))?;
+        let base = template
+            .base(&given, accelerate(self.engine), budget)
+            .map_err(|fault| source.error(*fault, None))?;
         Ok(Prepared { source: source.into(), template, given, engine: self.engine, base })
     }
 }

@@ -512,6 +512,19 @@ impl<'a> Elements<'a> {
         self.iter().map(Cow::into_owned)
     }
 
+    /// Appends the bits of their numbers.
+    pub(crate) fn push_words(self, words: &mut Vec<u64>) {
+        match self {
+            Self::Listed(items) => {
+                items.iter().for_each(|item| item.each_number(|number| words.push(number as u64)))
+            }
+            Self::Dense { store, start, len } => {
+                let Block { numbers, stride, .. } = store.block();
+                numbers.push_words(start * stride..(start + len) * stride, words);
+            }
+        }
+    }
+
     /// Makes them an array of their own, which shares their buffer if they are dense.
     pub(crate) fn to_data(self) -> Result<Data, String> {
         match self {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::data::{Data, Elements, MAX_ELEMENTS};
 use super::diagnostic::{Fault, Span};
 use super::interpret::messages::WANTS_GRID;
-use super::interpret::{Exit, Interpreter, MEMORY_CHECK_INTERVAL};
+use super::interpret::{Accelerate, Exit, Interpreter, MEMORY_CHECK_INTERVAL};
 use super::program::{Expr, Kind, Moves, Program, Rows, Schema, Variable};
 use super::template::{Element, Interval, StateItem, Template, ValueItem, ValueKind};
 use crate::base::Budget;
@@ -21,7 +21,12 @@ type Computed<T> = Result<T, Box<Fault>>;
 
 impl Template {
     /// A program with only the constants that no input affects, and no state or moves yet.
-    pub(crate) fn base(&self, given: &HashMap<String, Data>, budget: &Budget) -> Computed<Program> {
+    pub(crate) fn base(
+        &self,
+        given: &HashMap<String, Data>,
+        accelerate: Accelerate,
+        budget: &Budget,
+    ) -> Computed<Program> {
         let mut program = Program {
             defined: self.defined.clone(),
             constants: vec![Data::Number(0); self.constants],
@@ -31,7 +36,7 @@ impl Template {
             bytes: 0,
         };
         for item in self.values.iter().filter(|item| item.uses == 0) {
-            if !program.run_item(item, given, budget)? {
+            if !program.run_item(item, given, accelerate, budget)? {
                 return Err(item.span.fault("this does not hold").help("check the parameters"));
             }
         }
@@ -120,16 +125,21 @@ impl Program {
         &mut self,
         item: &ValueItem,
         given: &HashMap<String, Data>,
+        accelerate: Accelerate,
         budget: &Budget,
     ) -> Computed<bool> {
         let (slot, parameter, value) = match &item.kind {
             ValueKind::Constant { slot, parameter, value } => (*slot, parameter, value),
-            ValueKind::Assume(claim) => return Ok(self.number(claim, budget)? != 0),
+            ValueKind::Assume(claim) => {
+                return Ok(self.compute(budget, |it| it.accelerate(accelerate).number(claim))? != 0);
+            }
             ValueKind::Input(_) => return Ok(true),
         };
         let data = match (parameter.as_ref().and_then(|name| given.get(name)), value) {
             (Some(given), _) => given.clone(),
-            (None, Some(value)) => self.value(value, budget)?,
+            (None, Some(value)) => {
+                self.compute(budget, |it| it.accelerate(accelerate).value(value))?
+            }
             (None, None) => {
                 return Err(item.span.unset("parameter", parameter.as_deref().unwrap_or("")));
             }

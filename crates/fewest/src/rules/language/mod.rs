@@ -25,6 +25,7 @@ pub(super) use program::*;
 pub(super) use shape::describe;
 pub use template::StatementLimits;
 pub(super) use template::*;
+pub(super) use value::move_text;
 pub use value::{State, Value};
 
 /// Runs `work` on a new stack if little of this one is left. Reading, lowering and interpreting

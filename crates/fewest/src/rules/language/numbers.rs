@@ -103,9 +103,51 @@ impl Numbers {
         with_list!(self, list => list[range].iter().map(wide).all(test))
     }
 
+    /// Appends the bits of the numbers in `range`.
+    pub(crate) fn push_words(&self, range: Range<usize>, words: &mut Vec<u64>) {
+        with_list!(self, list => words.extend(list[range].iter().map(|it| wide(it) as u64)))
+    }
+
+    /// Appends numbers, which are given as their bits.
+    pub(crate) fn extend_from_words(&mut self, words: &[u64]) {
+        // A number fits a width if its magnitude does, so one pass finds the width for all.
+        let magnitudes = words.iter().fold(0, |all, &word| all | word as i64 ^ word as i64 >> 63);
+        while self.width() < 8 && magnitudes >> (8 * self.width() - 1) != 0 {
+            self.widen();
+        }
+        match self {
+            Self::I8(list) => list.extend(words.iter().map(|&word| word as i8)),
+            Self::I16(list) => list.extend(words.iter().map(|&word| word as i16)),
+            Self::I32(list) => list.extend(words.iter().map(|&word| word as i32)),
+            Self::I64(list) => list.extend(words.iter().map(|&word| word as i64)),
+        }
+    }
+
     /// How far into `range` the first number is that equals `wanted`.
     pub(crate) fn position(&self, range: Range<usize>, wanted: i64) -> Option<usize> {
         with_list!(self, list => list[range].iter().position(|number| wide(number) == wanted))
+    }
+
+    /// A bit for each number, which is set if it equals `wanted`.
+    pub(crate) fn matches(&self, wanted: i64) -> Vec<u64> {
+        /// Multiplying by this gathers the lowest bit of each byte in the highest byte.
+        const GATHER: u64 = 0x0102_0408_1020_4080;
+        fn of<T: Copy + PartialEq + TryFrom<i64>>(list: &[T], wanted: i64) -> Vec<u64> {
+            let Ok(wanted) = T::try_from(wanted) else { return vec![0; list.len().div_ceil(64)] };
+            let word = |numbers: &[T]| {
+                let mut flags = [0; 64];
+                for (flag, &number) in flags.iter_mut().zip(numbers) {
+                    *flag = u8::from(number == wanted);
+                }
+                let byte = |index: usize| {
+                    (u64::from_le_bytes(flags.as_chunks().0[index]).wrapping_mul(GATHER) >> 56)
+                        as u8
+                };
+                u64::from_le_bytes(std::array::from_fn(byte))
+            };
+            list.chunks(64).map(word).collect()
+        }
+        with_list!(self, list => of(list, wanted))
     }
 
     /// The least and the greatest, if there are any.

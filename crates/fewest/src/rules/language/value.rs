@@ -1,10 +1,11 @@
 //! Values and states as users pass and receive them.
 
-use std::fmt;
+use std::borrow::Cow;
+use std::fmt::{self, Write};
 
 use super::data::{Data, MAX_NESTING};
 use super::diagnostic::unknown;
-use super::program::Names;
+use super::program::{Names, Schema};
 
 /// A parameter's or a state variable's value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -137,4 +138,13 @@ impl fmt::Display for State {
             write!(f, "{}{name}={value}", if index > 0 { " " } else { "" })
         })
     }
+}
+
+/// A move as it prints.
+pub(crate) fn move_text<'a>(schema: &'a Schema, arguments: &[Data]) -> Cow<'a, str> {
+    let mut name = Cow::from(&schema.name);
+    for (data, names) in arguments.iter().zip(&schema.names) {
+        let _ = write!(name.to_mut(), " {}", Value::from_data(data, names.as_ref()));
+    }
+    name
 }

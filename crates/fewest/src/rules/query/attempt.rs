@@ -12,6 +12,9 @@ pub(super) enum Failure {
 pub(super) type Attempt<T> = Result<T, Failure>;
 
 pub(super) const NO_MEMORY: Failure = Failure::Declined("it does not fit in memory");
+/// A search that looks past the best plans may meet an error that does not count. The next one,
+/// which keeps to them, decides.
+pub(super) const MAY_FAIL: Failure = Failure::Declined("a move may fail");
 
 impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {

@@ -1,26 +1,29 @@
 //! The searches that a contest problem's `output` may ask for, other than the best plan.
 
-use super::attempt::Failure::Declined;
-use super::attempt::{Attempt, NO_MEMORY, first_of};
+use super::attempt::Failure::{self, Declined};
+use super::attempt::{Attempt, MAY_FAIL, NO_MEMORY, first_of};
 use super::strategy::{Properties, Query, Strategy, candidates};
+use super::walk::Survey;
 use crate::base::{Budget, Error, StopReason};
-use crate::packed::solve::{BestPlans, dense_bfs, dijkstra};
-use crate::packed::{Distances, Goal, Task, Variant};
+use crate::packed::solve::{BestPlans, Reached, dense_bfs, dense_dijkstra, dijkstra};
+use crate::packed::{Distances, Goal, Order, Task};
 use crate::rules::instance::{Instance, Machine};
 
 impl Instance {
     /// The cost of every state that the file's starts reach.
     pub(crate) fn distances(&self, budget: &Budget) -> Result<Distances, Error> {
-        self.run(Query::Distances, budget, |strategy, task, _| {
-            with_variant(strategy, |variant| dijkstra::distances(task, variant))
-        })
+        Ok(self.with_task(budget, |task, _| reach(&self.properties(), task, None))?.distances)
+    }
+
+    /// The states up to the cheapest goals.
+    pub(crate) fn reach_goals(&self, budget: &Budget) -> Result<Reached, Error> {
+        self.with_task(budget, |task, goal| reach(&self.properties(), task, Some(goal)))
     }
 
     /// Every cheapest plan, whatever its number of moves.
     pub(crate) fn cheapest_plans(&self, budget: &Budget) -> Result<BestPlans, Error> {
-        self.run(Query::Distances, budget, |strategy, task, goal| {
-            with_variant(strategy, |variant| dijkstra::cheapest_plans(task, variant, goal))
-        })
+        let reached = self.reach_goals(budget)?;
+        self.with_task(budget, |task, _| reached.plans(task))
     }
 
     /// The same for a task whose states extend those of the rules, and whose moves cost the same.
@@ -29,48 +32,74 @@ impl Instance {
         task: Task,
         goal: &dyn Goal,
     ) -> Result<BestPlans, Error> {
-        let properties = Properties { word_bits: None, ..self.properties() };
-        let attempt = |strategy| {
-            with_variant(strategy, |variant| dijkstra::cheapest_plans(task, variant, goal))
-        };
-        first_of(&candidates(&properties, Query::Distances), &mut Vec::new(), attempt).1
+        reach(&Properties { word_bits: None, ..self.properties() }, task, Some(goal))?.plans(task)
+    }
+
+    /// Searches to the end, if the rules walk a grid. With `slots`, it keeps the least cost of each
+    /// of their values.
+    pub(crate) fn survey(
+        &self,
+        slots: Option<&[usize]>,
+        budget: &Budget,
+    ) -> Result<Option<Survey>, Error> {
+        self.with_task(budget, |task, _| {
+            for strategy in candidates(&self.properties(), Query::Survey) {
+                match self.survey_walk(strategy, task, slots) {
+                    Ok(survey) => return Ok(Some(survey)),
+                    Err(Failure::Error(error)) => return Err(error),
+                    Err(Declined(_)) => {}
+                }
+            }
+            Ok(None)
+        })
     }
 
     /// The number of states that the file's starts reach and the cost of the farthest. The
     /// distances come with them if the search had to find those.
     pub(crate) fn extent(&self, budget: &Budget) -> Result<((u64, u64), Option<Distances>), Error> {
-        self.run(Query::Extent, budget, |strategy, task, _| match strategy {
-            Strategy::DenseBfs { bits } => Ok((dense_bfs::count(task, bits)?, None)),
-            _ => {
-                let found = with_variant(strategy, |variant| dijkstra::distances(task, variant))?;
-                Ok((found.extent(), Some(found)))
-            }
+        if let Some(survey) = self.survey(None, budget)? {
+            return Ok((survey.extent, None));
+        }
+        self.with_task(budget, |task, _| {
+            let attempt = |strategy| match strategy {
+                Strategy::DenseBfs { bits } => Ok((dense_bfs::count(task, bits)?, None)),
+                _ => {
+                    let found = attempt(strategy, task, None)?.distances;
+                    Ok((found.extent(), Some(found)))
+                }
+            };
+            first_of(&candidates(&self.properties(), Query::Extent), &mut Vec::new(), attempt).1
         })
     }
 
-    fn run<T>(
+    /// Calls `work` with the task of the file's own starts, and with its goal.
+    pub(crate) fn with_task<T>(
         &self,
-        query: Query,
         budget: &Budget,
-        attempt: impl Fn(Strategy, Task, &Machine) -> Attempt<T>,
+        work: impl FnOnce(Task, &dyn Goal) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let machine = Machine::new(self);
         let starts = &self.starts(None)?;
         let task = Task { moves: &machine, starts, max_cost: u64::MAX, budget: &budget.share(1) };
-        let strategies = candidates(&self.properties(), query);
-        first_of(&strategies, &mut Vec::new(), |strategy| attempt(strategy, task, &machine)).1
+        work(task, &machine)
     }
 }
 
-fn with_variant<T>(
-    strategy: Strategy,
-    search: impl FnOnce(Variant) -> Result<T, Error>,
-) -> Attempt<T> {
-    let Strategy::Dijkstra { variant, .. } = strategy else {
-        return Err(Declined("it keeps no distances"));
-    };
-    match search(variant) {
-        Err(Error::Stopped(StopReason::Memory)) if variant.dense_bits.is_some() => Err(NO_MEMORY),
-        result => Ok(result?),
+fn reach(rules: &Properties, task: Task, goal: Option<&dyn Goal>) -> Result<Reached, Error> {
+    let strategies = candidates(rules, Query::Distances);
+    first_of(&strategies, &mut Vec::new(), |strategy| attempt(strategy, task, goal)).1
+}
+
+fn attempt(strategy: Strategy, task: Task, goal: Option<&dyn Goal>) -> Attempt<Reached> {
+    match strategy {
+        Strategy::Dijkstra { order, .. } => Ok(dijkstra::reach(task, order, goal)?),
+        Strategy::DenseDijkstra { bits, order } => {
+            match dense_dijkstra::reach(task, (bits, order), goal) {
+                Err(Error::Stopped(StopReason::Memory)) => Err(NO_MEMORY),
+                Err(Error::Rules(_)) if order == Order::Cost && goal.is_some() => Err(MAY_FAIL),
+                result => Ok(result?),
+            }
+        }
+        _ => Err(Declined("it keeps no distances")),
     }
 }

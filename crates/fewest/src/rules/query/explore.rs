@@ -287,8 +287,8 @@ impl Explore {
         counts: &mut LayerCounts,
     ) -> Attempt<()> {
         let shard = match (strategy, space, &self.work_dir) {
-            (Strategy::Dijkstra { variant, .. }, ..) => {
-                return Ok(dijkstra::explore(task, variant, counts)?);
+            (Strategy::Dijkstra { .. }, ..) => {
+                return Ok(dijkstra::explore(task, counts)?);
             }
             (Strategy::Bfs { max_states }, ..) => {
                 return match bfs::explore(task, counts, max_states.unwrap_or(u64::MAX)) {

@@ -19,6 +19,7 @@ mod solve;
 mod strategy;
 mod structure;
 mod table;
+mod walk;
 mod written;
 
 pub use estimate::{Estimate, Guide, Tuning};

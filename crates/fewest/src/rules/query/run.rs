@@ -1,7 +1,7 @@
 //! Running the strategies for a plan.
 
 use super::attempt::Failure::Declined;
-use super::attempt::{Attempt, NO_MEMORY, first_of};
+use super::attempt::{Attempt, MAY_FAIL, NO_MEMORY, first_of};
 use super::ends::Ends;
 use super::informed::Informed;
 use super::pdb_cache::BatchContext;
@@ -11,8 +11,10 @@ use super::table::Lookup;
 use super::written::Written;
 use super::{Solve, Table};
 use crate::base::{Budget, Error, Outcome, StopReason};
-use crate::packed::Task;
-use crate::packed::solve::{Path, Visit, Wanted, bfs, bidirectional, dense_bfs, dijkstra};
+use crate::packed::solve::{
+    Path, Visit, Wanted, bfs, bidirectional, dense_bfs, dense_dijkstra, dijkstra,
+};
+use crate::packed::{Order, Task};
 use crate::rules::instance::Machine;
 
 /// One query, with what its searches need.
@@ -50,15 +52,18 @@ impl Solve {
         let query = SolveQuery {
             needs_all_plans: self.counts_plans || each.is_some(),
             needs_only_cost: self.needs_only_cost,
+            is_for_judge: self.is_for_judge,
             has_table: self.table.as_ref().is_some_and(leads_to_goal),
             has_one_goal: only_goal.is_some(),
             knows_move_tables: instance.knows_move_tables(&ends.starts),
             estimate: self.estimate,
             has_written_estimate: self.rules.has_estimate()
                 && pattern.is_none()
-                && !self.ignores_written_estimate,
+                && !self.is_for_judge,
         };
-        let strategies = candidates(&instance.properties(), Query::Solve(query));
+        let mut properties = instance.properties();
+        properties.may_walk &= self.tuning.has_walks;
+        let strategies = candidates(&properties, Query::Solve(query));
         let max_cost = self.limits.max_cost.unwrap_or(u64::MAX);
         let task = Task { moves: &machine, starts: &ends.starts, max_cost, budget };
         let runner = Runner { options: self, ends, machine: &machine, batch, only_goal };
@@ -66,7 +71,11 @@ impl Solve {
         let mut declined = Vec::new();
         let (strategy, solved) = runner.run(&strategies, task, &mut wanted, &mut declined)?;
         let Some(solved) = solved else { return Ok(None) };
-        let answer = self.named(solved.outcome, instance.with_tier(solved.search));
+        let engine = match strategy {
+            Strategy::Field | Strategy::Tiles => solved.search,
+            _ => instance.with_tier(solved.search),
+        };
+        let answer = self.named(solved.outcome, engine);
         let answer = Answer { guide: solved.guide.map(Box::new), declined, ..answer };
         if strategy != Strategy::TableLookup {
             return Ok(Some(Answer { cut_by: machine.cut_by(), ..answer }));
@@ -151,15 +160,23 @@ impl Runner<'_> {
                 Lookup { table, task, goal, has_unit_costs: instance.has_unit_costs }.solve()
             }
             Strategy::Bfs { max_states } => within(max_states, task, |task| bfs::solve(task, goal)),
-            Strategy::Dijkstra { variant, max_states } => {
-                let is_dense = variant.dense_bits.is_some();
-                match within(max_states, task, |task| dijkstra::solve(task, variant, goal, wanted))?
-                {
-                    Outcome::Stopped(stop) if is_dense && stop.reason == StopReason::Memory => {
+            Strategy::Dijkstra { order, max_states } => {
+                within(max_states, task, |task| dijkstra::solve(task, order, goal, wanted))
+            }
+            Strategy::DenseDijkstra { bits, order } => {
+                let wanted = Some(wanted).filter(|_| !self.options.needs_only_cost);
+                match dense_dijkstra::solve(task, (bits, order), goal, wanted) {
+                    Ok(Outcome::Stopped(stop)) if stop.reason == StopReason::Memory => {
                         Err(NO_MEMORY)
                     }
-                    outcome => Ok(outcome),
+                    Err(Error::Rules(_)) if order == Order::Cost => Err(MAY_FAIL),
+                    result => Ok(result?),
                 }
+            }
+            Strategy::Field | Strategy::Tiles => {
+                let (pattern, needs_plan) =
+                    (self.ends.goal.as_ref(), !self.options.needs_only_cost);
+                instance.solve_walk(strategy, task, pattern, needs_plan, self.machine)
             }
             Strategy::DenseBfs { bits } => {
                 task.budget.check_bytes(dense_bfs::least_bytes(bits)).or(Err(NO_MEMORY))?;

@@ -22,8 +22,8 @@ pub struct Solve {
     pub(super) counts_plans: bool,
     pub(super) needs_only_cost: bool,
     explains_cuts: bool,
-    /// A contest answer must not rest on an `estimate` that nobody has verified.
-    pub(super) ignores_written_estimate: bool,
+    /// A judge's answer must not rest on an `estimate` that nobody has verified, and names no cuts.
+    pub(super) is_for_judge: bool,
     pub(super) table: Option<Table>,
     pub(super) estimate: Estimate,
     after: Option<String>,
@@ -42,7 +42,7 @@ impl Rules {
             counts_plans: false,
             needs_only_cost: false,
             explains_cuts: false,
-            ignores_written_estimate: false,
+            is_for_judge: false,
             table: None,
             estimate: Estimate::Auto,
             after: None,
@@ -58,7 +58,7 @@ impl Rules {
         needs_only_cost: bool,
         budget: &Budget,
     ) -> Result<Option<Path>, Error> {
-        let solve = Solve { needs_only_cost, ignores_written_estimate: true, ..self.solve() };
+        let solve = Solve { needs_only_cost, is_for_judge: true, ..self.solve() };
         let ends = solve.ends(None, None, budget)?;
         match solve.answer_alone(&ends, &PdbCache::default(), 0, budget, None)?.outcome {
             Outcome::Stopped(stop) => Err(stop.reason.into()),

@@ -4,7 +4,7 @@
 use std::fmt;
 
 use super::estimate::Estimate;
-use crate::packed::{Order, Variant};
+use crate::packed::Order;
 
 /// Bitmaps take over from a hash table once it holds one in this many of the ranked states. So a
 /// space that is declared huge and reached sparsely costs only what is reached.
@@ -20,11 +20,11 @@ const MOVE_TABLE_PARTS: std::ops::RangeInclusive<usize> = 2..=8;
 const TRIAL_STATES: u64 = 1 << 12;
 /// Move tables for a space of more states than this take longer to make than the trial.
 const QUICK_MOVE_TABLES: u64 = 1 << 16;
-/// An array of more bytes than this takes longer to clear than the trial.
-const QUICK_ARRAY_BYTES: u64 = 1 << 19;
+/// In an array of more bytes than this, a few scattered states take longer to map in than the trial.
+const QUICK_ARRAY_BYTES: u64 = 1 << 23;
 /// A state of at most this many bits can index a bitmap, and of at most that many an array of costs.
 const MAX_BITMAP_BITS: u32 = 28;
-const MAX_ARRAY_BITS: u32 = 24;
+const MAX_ARRAY_BITS: u32 = 26;
 /// A blind search ends soon on a state of so few bits, so no heuristic is derived for it.
 const MAX_BLIND_BITS: u32 = 24;
 /// A batch of at least this many queries lists all the moves of the space once.
@@ -43,7 +43,10 @@ pub(super) enum Strategy {
     Bfs { max_states: Option<u64> },
     BidirectionalBfs(Predecessors),
     DenseBfs { bits: u32 },
-    Dijkstra { variant: Variant, max_states: Option<u64> },
+    Dijkstra { order: Order, max_states: Option<u64> },
+    DenseDijkstra { bits: u32, order: Order },
+    Field,
+    Tiles,
     BitmapBfs(Ranker),
     ExternalBfs { bitmap_after: u64 },
     DistributedBitmapBfs { trial_states: u64 },
@@ -80,6 +83,8 @@ pub(super) struct Properties {
     /// The moves depend on the cost so far, through a `deadline` or because they wait.
     pub(super) is_timed: bool,
     pub(super) has_waits: bool,
+    /// The declarations allow that the rules walk a grid.
+    pub(super) may_walk: bool,
     /// The bits in a state, if it fits one word.
     pub(super) word_bits: Option<u32>,
     /// Every move always applies, and only permutes the numbers of the state.
@@ -109,6 +114,8 @@ pub(super) enum Query {
     Batch { len: usize, has_options: bool },
     /// The cost of every state up to the goal or to the end, for a contest problem's `output`.
     Distances,
+    /// Those of a walk. Every strategy may decline.
+    Survey,
     /// Only the number of states, and the cost of the farthest.
     Extent,
     /// The number of states at each distance.
@@ -120,6 +127,8 @@ pub(super) struct SolveQuery {
     /// The best plans are to be counted or listed.
     pub(super) needs_all_plans: bool,
     pub(super) needs_only_cost: bool,
+    /// Nobody asks which ranges cut moves off, and there is no limit on cost.
+    pub(super) is_for_judge: bool,
     /// There is a stored table for its goal.
     pub(super) has_table: bool,
     pub(super) has_one_goal: bool,
@@ -158,6 +167,8 @@ pub(super) fn candidates(rules: &Properties, query: Query) -> Vec<Strategy> {
             let max_edges = MAX_BATCH_EDGES.min(len.saturating_mul(MAX_EDGES_PER_QUERY));
             vec![Strategy::BatchOnCsr { max_edges }]
         }
+        Query::Survey if rules.may_walk => vec![Strategy::Field, Strategy::Tiles],
+        Query::Survey => Vec::new(),
         Query::Extent | Query::Distances => match (query, rules.bits_up_to(MAX_BITMAP_BITS)) {
             (Query::Extent, Some(bits)) if rules.has_unit_costs => {
                 vec![Strategy::DenseBfs { bits }]
@@ -170,19 +181,27 @@ pub(super) fn candidates(rules: &Properties, query: Query) -> Vec<Strategy> {
 }
 
 fn hashed(order: Order, max_states: Option<u64>) -> Strategy {
-    Strategy::Dijkstra { variant: Variant { order, dense_bits: None }, max_states }
+    Strategy::Dijkstra { order, max_states }
 }
 
 fn dense_or_hashed(rules: &Properties, order: Order) -> Vec<Strategy> {
-    let dense_bits = rules.bits_up_to(MAX_ARRAY_BITS);
-    let dense = Strategy::Dijkstra { variant: Variant { order, dense_bits }, max_states: None };
-    if dense_bits.is_some() { vec![dense, hashed(order, None)] } else { vec![hashed(order, None)] }
+    // The dense search ranks plans by their moves only after it has their costs.
+    let own_order = if order == Order::CostThenMoves { Order::Cost } else { order };
+    let dense = |bits| Strategy::DenseDijkstra { bits, order: own_order };
+    rules.bits_up_to(MAX_ARRAY_BITS).map(dense).into_iter().chain([hashed(order, None)]).collect()
 }
 
 fn to_solve(rules: &Properties, query: SolveQuery) -> Vec<Strategy> {
     let mut all = Vec::new();
     if query.has_table && !query.needs_all_plans {
         all.push(Strategy::TableLookup);
+    }
+    let is_guided = query.estimate == Estimate::Derived
+        || query.estimate.takes_written() && query.has_written_estimate;
+    let suits_walks = rules.has_unit_costs || query.needs_only_cost;
+    if rules.may_walk && suits_walks && !is_guided && !query.needs_all_plans {
+        all.extend(query.is_for_judge.then_some(Strategy::Field));
+        all.push(Strategy::Tiles);
     }
     match query.estimate {
         // Only Dijkstra's algorithm expands each state at its least cost, which a wait needs.
@@ -268,12 +287,12 @@ impl fmt::Display for Strategy {
                 "bidirectional BFS with move tables"
             }
             Self::DenseBfs { .. } => "dense BFS",
-            Self::Dijkstra { variant, .. } => match (variant.order, variant.dense_bits) {
-                (Order::BreadthFirst, None) => "BFS with distances",
-                (Order::BreadthFirst, Some(_)) => "dense BFS with distances",
-                (_, None) => "Dijkstra",
-                (_, Some(_)) => "dense Dijkstra",
-            },
+            Self::Dijkstra { order: Order::BreadthFirst, .. } => "BFS with distances",
+            Self::Dijkstra { .. } => "Dijkstra",
+            Self::DenseDijkstra { order: Order::BreadthFirst, .. } => "dense BFS with distances",
+            Self::DenseDijkstra { .. } => "dense Dijkstra",
+            Self::Field => "distance field",
+            Self::Tiles => "bit-parallel search on tiles",
             Self::BitmapBfs(Ranker::Declared) => "bitmap BFS",
             Self::BitmapBfs(Ranker::MoveTables) => "bitmap BFS with move tables",
             Self::ExternalBfs { .. } => "external BFS",
@@ -316,22 +335,29 @@ mod tests {
         let bfs = Bfs { max_states: None };
         let short_bfs = Bfs { max_states: Some(4096) };
         let full = |order| hashed(order, None);
-        let dense = |order, bits| Dijkstra {
-            variant: Variant { order, dense_bits: Some(bits) },
-            max_states: None,
-        };
+        let dense = |order, bits| DenseDijkstra { bits, order };
+        let walk = Properties { may_walk: true, ..unit };
+        let priced_walk = Properties { may_walk: true, ..costs };
         let by_inverses = BidirectionalBfs(Predecessors::InverseMoves);
         let by_tables = BidirectionalBfs(Predecessors::MoveTables);
         let cases: &[(Properties, Query, &[Strategy])] = &[
             (unit, solve(one_goal), &[bfs]),
             (bits(unit, 22), solve(one_goal), &[DenseBfs { bits: 22 }, bfs]),
             (bits(unit, 28), solve(one_goal), &[short_bfs, DenseBfs { bits: 28 }, bfs]),
+            (walk, solve(one_goal), &[Tiles, bfs]),
+            (walk, solve(SolveQuery { is_for_judge: true, ..one_goal }), &[Field, Tiles, bfs]),
+            (walk, solve(counted), &[full(BreadthFirst)]),
+            (walk, with(Estimate::Auto, true), &[Informed(Heuristic::Written)]),
+            (priced_walk, solve(one_goal), &[full(CostThenMoves)]),
+            (priced_walk, solve(only_cost), &[Tiles, full(Cost)]),
+            (walk, Query::Survey, &[Field, Tiles]),
+            (unit, Query::Survey, &[]),
             (bits(unit, 29), solve(one_goal), &[bfs]),
-            (bits(costs, 16), solve(one_goal), &[dense(CostThenMoves, 16), full(CostThenMoves)]),
+            (bits(costs, 16), solve(one_goal), &[dense(Cost, 16), full(CostThenMoves)]),
             (
                 bits(costs, 24),
                 solve(one_goal),
-                &[hashed(CostThenMoves, Some(4096)), dense(CostThenMoves, 24), full(CostThenMoves)],
+                &[hashed(CostThenMoves, Some(4096)), dense(Cost, 24), full(CostThenMoves)],
             ),
             (bits(costs, 24), solve(only_cost), &[dense(Cost, 24), full(Cost)]),
             (costs, solve(stored), &[TableLookup, full(CostThenMoves)]),
@@ -350,7 +376,7 @@ mod tests {
             (unit, with(Estimate::Written, false), &[bfs]),
             (unit, with(Estimate::None, true), &[bfs]),
             (bits(unit, 24), Query::Distances, &[dense(BreadthFirst, 24), full(BreadthFirst)]),
-            (bits(costs, 25), Query::Distances, &[full(Cost)]),
+            (bits(costs, 27), Query::Distances, &[full(Cost)]),
             (bits(unit, 28), Query::Extent, &[DenseBfs { bits: 28 }]),
             (bits(unit, 29), Query::Extent, &[full(BreadthFirst)]),
             (bits(costs, 8), Query::Extent, &[dense(Cost, 8), full(Cost)]),

@@ -7,6 +7,7 @@ use crate::base::{Budget, Error, StopReason};
 use crate::packed::rank::CoordinateTables;
 use crate::packed::solve::{InverseMoves, Transfer};
 use crate::packed::{Expansion, Goal};
+use crate::rules::compile::walk::may_walk;
 use crate::rules::instance::{Instance, Machine};
 use crate::rules::language::Span;
 
@@ -22,6 +23,7 @@ impl Instance {
             has_waits: self.program.defined.opens.is_some(),
             only_rearranges: !is_timed && self.inverse_moves().is_some(),
             parts: if is_timed { 0 } else { self.analysis.parts.len() },
+            may_walk: may_walk(&self.program, &self.layout),
             word_bits: self.layout.word_bits(),
             declared_states: self.layout.ranking.as_ref().map(|ranking| ranking.size()),
         }

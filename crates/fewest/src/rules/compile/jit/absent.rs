@@ -1,19 +1,17 @@
 //! The back end of a build that has no compiler.
 
-use std::sync::atomic::AtomicBool;
+use super::frames::{Context, Skeleton};
 
-use super::Sizes;
-use crate::packed::Expansion;
-use crate::rules::compile::lower::ir::Code;
+pub(super) enum Function {}
 
-pub(crate) enum Native {}
-
-impl Native {
-    pub(crate) fn compile(_: &Code, _: Sizes) -> Option<Self> {
+impl Function {
+    pub(super) fn compile(_: &Skeleton) -> Option<Self> {
         None
     }
 
-    pub(crate) fn run(&self, _: &[u64], _: usize, _: &mut Expansion, _: &[AtomicBool]) -> usize {
+    /// # Safety
+    /// There is no value to call it on.
+    pub(super) unsafe fn call<F>(&self, _: &mut Context, _: &mut F) {
         match *self {}
     }
 }

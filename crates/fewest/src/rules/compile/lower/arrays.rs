@@ -35,7 +35,11 @@ impl Lowering<'_> {
     }
 
     /// The offset of `indices` among the numbers of `array`, and an element of the right shape.
-    fn offset(&mut self, array: &Partial, indices: &Indices) -> Lowered<(Operand, Partial)> {
+    pub(super) fn offset(
+        &mut self,
+        array: &Partial,
+        indices: &Indices,
+    ) -> Lowered<(Operand, Partial)> {
         let mut offset = Constant(0);
         let mut level = array.clone();
         for &index in indices {

@@ -1,14 +1,15 @@
-//! The entry points, which lower the moves, the goal or a formula.
+//! The entry points, which lower the moves, the goal, a formula or a loop.
 
 use super::analysis::Analysis;
 use super::control::reached;
 use super::ir::Operand::{self, Constant};
 use super::ir::{BAIL, Code, Label, Op, Pure};
+use super::loop_variables::Surroundings;
 use super::lowering::{ANY, Halt, Lowered, Lowering, Returning, Tables};
 use super::partial::Partial;
 use crate::base::Budget;
 use crate::rules::compile::layout::Layout;
-use crate::rules::language::{Expr, Fault, Program};
+use crate::rules::language::{Data, Expr, Fault, Loop, Program, Schema};
 
 /// Beyond this many ops, a move's arguments become a loop instead of being folded.
 const MAX_OPS: usize = 60_000;
@@ -67,6 +68,31 @@ impl<'a> Compiler<'a> {
         Ok((code, only_goal))
     }
 
+    /// Code that emits the start that `schema` makes of a value of its one parameter, which has the
+    /// shape of `item`.
+    pub(crate) fn start(self, schema: &'a Schema, item: &Data) -> Option<Code> {
+        Lowering::new(self).attempt(|this| this.one_start(schema, item)).ok()?
+    }
+
+    /// Code for an iteration of a loop whose items have the shape of `item`, and the lengths of
+    /// what it collects. `variables` are those of the state, and then the locals.
+    pub(crate) fn iteration(
+        self,
+        which: Loop,
+        surroundings: Surroundings<'a>,
+        variables: &[Data],
+        item: &Data,
+    ) -> Option<(Code, Vec<usize>)> {
+        let mut lengths = Vec::new();
+        let lower = |this: &mut Lowering<'a>| {
+            lengths = this.one_iteration(which, variables.iter().map(Partial::from), item)?;
+            Ok(this.ops.iter().filter(|op| matches!(op, Op::Emit { .. })).count())
+        };
+        let lowering = Lowering { surroundings: Some(surroundings), ..Lowering::new(self) };
+        let code = lowering.attempt(lower).ok()?.filter(|code| !code.emits_in_a_loop())?;
+        Some((code, lengths))
+    }
+
     /// Code that emits a formula's value in each state, as its cost.
     pub(crate) fn formula(self, formula: Option<&Expr>) -> Result<Option<Code>, Box<Fault>> {
         let Some(formula) = formula else { return Ok(None) };
@@ -87,6 +113,7 @@ impl<'a> Lowering<'a> {
             table_cache: tables,
             permutations: Default::default(),
             work: 0,
+            surroundings: None,
             forgot_constants: false,
             values: Vec::new(),
             frame: program.variables.len(),
@@ -138,6 +165,8 @@ impl<'a> Lowering<'a> {
             tables: self.tables,
             most_emitted,
         };
+        code.prune();
+        code.number_values();
         code.prune();
         Ok(Some(code))
     }

@@ -1,8 +1,8 @@
 //! Expressions, with calls inlined.
 
 use super::ir::Operand::{self, Constant};
-use super::ir::{BAIL, Instruction::*};
-use super::lowering::{Lowered, Lowering};
+use super::ir::{BAIL, Instruction::*, Pure};
+use super::lowering::{ANY, Halt, Lowered, Lowering};
 use super::partial::Partial;
 use crate::rules::language::{Comprehension, Expr, Kind, Operator, Span, with_stack};
 use crate::rules::language::{WANTS_NUMBER, not_unpacked};
@@ -33,7 +33,8 @@ impl Lowering<'_> {
         match kind {
             Kind::Constant(data, _) | Kind::Text(data) => Ok(data.into()),
             Kind::Global(slot, _) => Ok((&self.program.constants[*slot]).into()),
-            Kind::Ask(..) => unreachable!("only `output` asks"),
+            Kind::Ask(question, arguments) => self.ask(*question, arguments),
+            Kind::Variable(root) if self.in_memory(*root).is_some() => Err(Halt::GaveUp),
             Kind::Variable(root) => Ok(self.variable(*root)),
             Kind::Index(array, indices) => self.index(array, indices),
             &Kind::Part { ref row, index, len } => match self.value(row)? {
@@ -65,6 +66,12 @@ impl Lowering<'_> {
     }
 
     fn index(&mut self, array: &Expr, indices: &[Expr]) -> Lowered<Partial> {
+        if let Kind::Variable(root) = array.kind
+            && let Some(first) = self.in_memory(root)
+        {
+            let address = self.address(root, first, indices)?;
+            return Ok(Partial::Number(self.define(Pure::Read(address), ANY)));
+        }
         let early = self.value(array)?;
         let indices = self.indices(indices)?;
         let array = if let Kind::Variable(root) = array.kind { self.variable(root) } else { early };

@@ -18,7 +18,7 @@ pub(crate) enum Operand {
 }
 
 /// Machine operations. Arithmetic wraps, and a comparison gives 0 or 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Instruction {
     Add,
     Subtract,
@@ -77,7 +77,7 @@ impl Instruction {
 }
 
 /// A computation with no effect.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Pure {
     /// One of the state's words.
     Word(usize),
@@ -86,13 +86,17 @@ pub(crate) enum Pure {
     Select(Operand, Operand, Operand),
     /// An entry of a table.
     Load(usize, Operand),
+    /// A number that is passed in, so that the machine code serves for any value of it.
+    Argument(usize),
+    /// A number of the memory in which a compiled loop keeps its variables.
+    Read(Operand),
 }
 
 impl Pure {
     pub(crate) fn operands(self) -> impl Iterator<Item = Operand> {
         let all = match self {
-            Self::Word(_) => [None; 3],
-            Self::Copy(a) | Self::Load(_, a) => [Some(a), None, None],
+            Self::Word(_) | Self::Argument(_) => [None; 3],
+            Self::Copy(a) | Self::Load(_, a) | Self::Read(a) => [Some(a), None, None],
             Self::Binary(_, a, b) => [Some(a), Some(b), None],
             Self::Select(a, b, c) => [Some(a), Some(b), Some(c)],
         };
@@ -100,7 +104,7 @@ impl Pure {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Op {
     Nothing,
     Define(Register, Pure),
@@ -115,6 +119,8 @@ pub(crate) enum Op {
     },
     /// Counts the steps of one iteration, and bails out when they approach the limit.
     Spend(usize),
+    /// Stores the second operand where [`Pure::Read`] finds it by the first.
+    Write(Operand, Operand),
     /// Emits a successor. In a goal's code, it says that the state is a goal. In a file with
     /// `opens`, the move's timetable follows the state's words.
     Emit {
@@ -127,6 +133,24 @@ pub(crate) enum Op {
 impl Op {
     pub(crate) fn is_pure(&self) -> bool {
         matches!(self, Self::Nothing | Self::Define(..))
+    }
+
+    /// Visits the operands that it reads.
+    pub(crate) fn each_operand(&mut self, mut visit: impl FnMut(&mut Operand)) {
+        match self {
+            Self::Define(_, Pure::Word(_) | Pure::Argument(_)) => {}
+            Self::Nothing | Self::Label(..) | Self::Spend(_) => {}
+            Self::Define(_, Pure::Copy(a) | Pure::Load(_, a) | Pure::Read(a)) => visit(a),
+            Self::Define(_, Pure::Binary(_, a, b)) | Self::Write(a, b) => {
+                [a, b].into_iter().for_each(visit)
+            }
+            Self::Define(_, Pure::Select(a, b, c)) => [a, b, c].into_iter().for_each(visit),
+            Self::Jump(_, arguments) => arguments.iter_mut().for_each(visit),
+            Self::Unless { condition, .. } => visit(condition),
+            Self::Emit { words, number, cost } => {
+                words.iter_mut().chain([number, cost]).for_each(visit)
+            }
+        }
     }
 }
 
@@ -167,27 +191,34 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    /// Removes unused definitions, which include most of the unpacked numbers.
-    pub(super) fn prune(&mut self) {
-        let mut used = vec![false; self.registers];
-        for op in self.ops.iter_mut().rev() {
-            let operands: Vec<Operand> = match op {
-                Op::Define(register, pure) if used[*register as usize] => pure.operands().collect(),
-                Op::Define(..) => {
-                    *op = Op::Nothing;
-                    continue;
-                }
-                Op::Jump(_, arguments) => arguments.clone(),
-                Op::Unless { condition, .. } => vec![*condition],
-                Op::Emit { words, number, cost } => [&words[..], &[*number, *cost]].concat(),
-                Op::Nothing | Op::Label(..) | Op::Spend(_) => continue,
-            };
-            for operand in operands {
-                if let Operand::Register(register) = operand {
-                    used[register as usize] = true;
-                }
+    pub(crate) fn may_bail(&self) -> bool {
+        let bails =
+            |op: &Op| matches!(op, Op::Jump(BAIL, _) | Op::Unless { to: BAIL, .. } | Op::Spend(_));
+        self.ops.iter().any(bails)
+    }
+
+    /// Whether one `Emit` may run more than once.
+    pub(super) fn emits_in_a_loop(&self) -> bool {
+        let labels = self.label_positions();
+        let mut last_emit = None;
+        self.ops.iter().enumerate().any(|(position, op)| match *op {
+            Op::Jump(to, _) if to != BAIL => last_emit > Some(labels[to as usize]),
+            Op::Emit { .. } => {
+                last_emit = Some(position);
+                false
+            }
+            _ => false,
+        })
+    }
+
+    /// The position of each label among the ops.
+    pub(crate) fn label_positions(&self) -> Vec<usize> {
+        let mut positions = vec![0; self.labels];
+        for (position, op) in self.ops.iter().enumerate() {
+            if let Op::Label(label, _) = op {
+                positions[*label as usize] = position;
             }
         }
-        self.ops.retain(|op| !matches!(op, Op::Nothing));
+        positions
     }
 }

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use super::ir::{Entries, Label, Op, Operand, Pure};
+use super::loop_variables::Surroundings;
 use super::partial::Partial;
 use crate::base::Budget;
 use crate::rules::compile::layout::Layout;
@@ -11,6 +12,8 @@ use crate::rules::language::{Fault, Program, Root, Schema};
 /// Code that takes more work than this is left to the interpreter. The work is counted so that it
 /// is never less than the interpreter's steps.
 const MAX_WORK: usize = 1 << 20;
+/// A loop of more ops than this is left to the interpreter, which offers the loops inside it.
+const MAX_LOOP_OPS: usize = 3000;
 /// The limits are checked once in this much work.
 const POLL_WORK: usize = 1 << 12;
 /// The memory that Cranelift takes for each op, and how much is not counted against the limit.
@@ -58,6 +61,13 @@ pub(super) struct Merge {
 #[derive(Default)]
 pub(crate) struct Tables(pub(super) std::cell::RefCell<Vec<(Partial, Arc<Entries>)>>);
 
+impl Tables {
+    /// Forgets the tables that no code holds.
+    pub(crate) fn drop_unused(&self) {
+        self.0.borrow_mut().retain(|(_, entries)| Arc::strong_count(entries) > 1);
+    }
+}
+
 pub(super) enum Halt {
     /// Control has jumped away, so the code that follows is unreachable.
     Diverged,
@@ -101,6 +111,8 @@ pub(super) struct Lowering<'a> {
     /// Sorted lists of numbers that are known to be permutations.
     pub(super) permutations: HashSet<Vec<Operand>>,
     pub(super) work: usize,
+    /// These are set for a loop of a constant or of `output`.
+    pub(super) surroundings: Option<Surroundings<'a>>,
     /// A constant was put in a register, so that not every unknown comes from the state.
     pub(super) forgot_constants: bool,
     /// The state's variables, then the locals of each call.
@@ -124,7 +136,8 @@ impl Lowering<'_> {
         self.work = before.saturating_add(work);
         let is_stopped = before / POLL_WORK != self.work / POLL_WORK
             && (self.budget.poll(0).is_err() || self.budget.check_bytes(self.bytes()).is_err());
-        if is_stopped || self.work > MAX_WORK || self.ops.len() > MAX_WORK / 2 {
+        let max_ops = if self.surroundings.is_some() { MAX_LOOP_OPS } else { MAX_WORK / 2 };
+        if is_stopped || self.work > MAX_WORK || self.ops.len() > max_ops {
             return Err(Halt::GaveUp);
         }
         Ok(())

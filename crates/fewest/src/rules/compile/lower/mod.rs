@@ -12,14 +12,18 @@ mod control;
 mod expressions;
 pub(crate) mod ir;
 mod lookup;
+pub(crate) mod loop_variables;
+mod loops;
 mod lowering;
 mod moves;
 mod numbers;
 mod packing;
 mod partial;
+mod passes;
 mod rearrange;
 mod statements;
 
 pub(crate) use analysis::Analysis;
 pub(crate) use compiler::Compiler;
+pub(crate) use loops::CHARACTER;
 pub(crate) use lowering::Tables;

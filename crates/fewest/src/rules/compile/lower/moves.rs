@@ -146,7 +146,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Lowers a move from the current values, and says whether it always applies with no branch.
-    fn one_move(&mut self, schema: &'a Schema, number: Operand) -> Lowered<bool> {
+    pub(super) fn one_move(&mut self, schema: &'a Schema, number: Operand) -> Lowered<bool> {
         let start = self.ops.len();
         self.current = Some(CurrentMove { schema, number, before: self.values.clone() });
         self.next_move = self.new_label();

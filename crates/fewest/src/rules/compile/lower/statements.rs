@@ -45,7 +45,12 @@ impl Lowering<'_> {
                 self.values.extend(array.items());
                 Ok(())
             }
-            Statement::Print { .. } => unreachable!("only `output` and `show` print"),
+            Statement::Print { arguments, is_line } => self.print(arguments, *is_line),
+            Statement::Assign(place, operator, value)
+                if let Some(first) = self.in_memory(place.root) =>
+            {
+                self.assign_in_memory((place, first), *operator, value)
+            }
             Statement::Assign(place, operator, value) => {
                 let mut partial = self.value(value)?;
                 let indices = self.indices(&place.indices)?;
@@ -143,7 +148,12 @@ impl Lowering<'_> {
     }
 
     /// One iteration of a loop's body, with its variable if it has one.
-    fn iteration(&mut self, choice: Option<Partial>, body: &Block, exit: usize) -> Lowered<()> {
+    pub(super) fn iteration(
+        &mut self,
+        choice: Option<Partial>,
+        body: &Block,
+        exit: usize,
+    ) -> Lowered<()> {
         self.spend(1)?;
         let end = self.open();
         self.innermost_loop = (exit, end);
@@ -152,7 +162,7 @@ impl Lowering<'_> {
         self.close(Span::default()).map(drop)
     }
 
-    fn leave_unless(&mut self, condition: Operand, exit: usize) -> Lowered<()> {
+    pub(super) fn leave_unless(&mut self, condition: Operand, exit: usize) -> Lowered<()> {
         let leave = |this: &mut Self| Err(this.jump_to(exit, NOTHING));
         self.branch(condition, Span::default(), &|_| Ok(NOTHING), &leave).map(drop)
     }

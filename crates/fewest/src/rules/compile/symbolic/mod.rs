@@ -186,12 +186,7 @@ impl<'a> SymbolicExecutor<'a> {
         code: &Code,
         mut visit: impl FnMut(&Self, Domains, Successors) -> Result<(), Incomplete>,
     ) -> Option<()> {
-        let mut labels = vec![0; code.labels];
-        for (index, op) in code.ops.iter().enumerate() {
-            if let Op::Label(label, _) = op {
-                labels[*label as usize] = index;
-            }
-        }
+        let labels = code.label_positions();
         if self.fields.len() > MAX_FIELDS {
             return None;
         }
@@ -294,7 +289,7 @@ impl<'a> SymbolicExecutor<'a> {
                     work += EMITTED_FIELD_WORK * self.fields.len();
                     (None, Vec::new())
                 }
-                Op::Nothing | Op::Label(..) | Op::Spend(_) => continue,
+                Op::Nothing | Op::Label(..) | Op::Spend(_) | Op::Write(..) => continue,
             };
             self.work_left = self.work_left.checked_sub(work).ok_or(Incomplete::OutOfWork)?;
             match to {
@@ -331,6 +326,7 @@ impl<'a> SymbolicExecutor<'a> {
                     fields.map(|(index, field)| (index, table(field))).collect(),
                 )
             }
+            Pure::Argument(_) | Pure::Read(_) => unreachable!("lowered moves have neither"),
             Pure::Copy(a) => term(a),
             Pure::Binary(instruction, a, b) => domains.binary(*instruction, &term(a), &term(b)),
             Pure::Select(condition, a, b) => {

@@ -9,7 +9,7 @@ use super::replay::{Cursor, Replay};
 use super::tokens::quote;
 use crate::base::{Budget, Error};
 use crate::packed::{Expansion, Goal, SuccessorGenerator};
-use crate::rules::instance::move_text;
+use crate::rules::language::move_text;
 use crate::rules::language::{Exit, Interpreter, Step};
 
 /// A state of the replay, with the cost and the number of the moves that reach it.

@@ -2,7 +2,8 @@
 
 use super::mistake::Mistake;
 use crate::base::Budget;
-use crate::rules::instance::{Prepared, move_text};
+use crate::rules::instance::Prepared;
+use crate::rules::language::move_text;
 use crate::rules::language::{
     Data, Element, Expr, Kind, Range, Schema, Span, StateItem, Template, ValueKind,
 };

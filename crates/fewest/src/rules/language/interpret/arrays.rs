@@ -67,12 +67,11 @@ pub(super) fn position(indices: &[i64]) -> Data {
 }
 
 /// The array of positions that have `axes` of these indices each.
-pub(super) fn positions(indices: Vec<i64>, axes: usize) -> Result<Data, String> {
-    Data::check_size(indices.len())?;
-    Ok(match axes {
+pub(super) fn positions(indices: Vec<i64>, axes: usize) -> Data {
+    match axes {
         2.. if !indices.is_empty() => Data::dense(indices.into_iter().collect(), &[axes]),
         _ => Data::numbers(indices),
-    })
+    }
 }
 
 /// The concatenated indices of all matches, and the number of indices in each.

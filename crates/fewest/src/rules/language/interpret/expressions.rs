@@ -5,44 +5,15 @@ use std::borrow::Cow;
 use super::graphs::Graph;
 use super::grids;
 use super::interpreter::{Flow, Interpreter, MEMORY_CHECK_INTERVAL};
+use super::items::Items;
 use super::messages::not_unpacked;
 use super::messages::{COUNTING_HELP, NOT_INDEXABLE, WANTS_ARRAY, WANTS_INDEX, WANTS_NUMBER};
-use super::{Ran, arrays, operations};
+use super::{Loop, Ran, arrays, operations};
 use crate::base::Error;
 use crate::rules::language::{
     Builtin, Comprehension, Data, Exit, Expr, Kind, MAX_ELEMENTS, Operator, Orientation, Range,
     Root, Span, with_stack,
 };
-
-/// What a loop runs over.
-pub(crate) enum Items {
-    Numbers(std::ops::RangeInclusive<i64>),
-    Elements(Data, usize),
-    /// The results of `find_all`, kept flat so that they need not all be arrays at once.
-    Positions {
-        indices: Vec<i64>,
-        axes: usize,
-        next: usize,
-    },
-}
-
-impl Iterator for Items {
-    type Item = Data;
-
-    fn next(&mut self) -> Option<Data> {
-        match self {
-            Self::Numbers(numbers) => numbers.next().map(Data::Number),
-            Self::Positions { indices, axes, next } => {
-                *next += *axes;
-                indices.get(*next - *axes..*next).map(arrays::position)
-            }
-            Self::Elements(array, next) => {
-                *next += 1;
-                array.items()?.get(*next - 1).map(Cow::into_owned)
-            }
-        }
-    }
-}
 
 impl Interpreter<'_> {
     #[inline]
@@ -269,13 +240,17 @@ impl Interpreter<'_> {
 
     fn comprehension(&mut self, each: &Comprehension, span: Span) -> Ran<Data> {
         let Comprehension { range, filter, item } = each;
-        let choices = self.items(range)?;
+        let mut choices = self.items(range)?;
         let mut items = Vec::new();
         let mut size = 0;
         if let (Items::Numbers(numbers), None) = (&choices, filter) {
             Data::check_size(numbers.size_hint().0).map_err(|why| span.fault(why))?;
         }
-        for choice in choices {
+        for done in 0.. {
+            if let Some(all) = self.offer(done, Loop::Each(each, &items), &choices)? {
+                return Ok(all);
+            }
+            let Some(choice) = choices.next() else { break };
             self.spend(1, span)?;
             self.locals.push(choice);
             if let Some(filter) = filter
@@ -308,8 +283,9 @@ impl Interpreter<'_> {
                 Ok(Items::Numbers(numbers))
             }
             Range::Items(Expr { span, kind: Kind::Builtin(Builtin::FindAll, arguments) }) => {
+                // Unlike an array, the range of a loop may have more numbers than the limit.
                 let (indices, axes) = self.find_all(arguments, *span)?;
-                Ok(Items::Positions { indices, axes, next: 0 })
+                Ok(Items::Elements(arrays::positions(indices, axes), 0))
             }
             Range::Items(array) => match self.value(array)? {
                 Data::Number(_) => Err(array.span.fault(WANTS_ARRAY).help(COUNTING_HELP).into()),

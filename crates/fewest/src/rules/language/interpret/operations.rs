@@ -127,7 +127,8 @@ pub(crate) fn builtin(builtin: Builtin, arguments: &[Data]) -> Result<Data, Stri
         }
         (Builtin::FindAll, _) => {
             let (indices, axes) = arrays::find_all(&arguments[0], &arguments[1])?;
-            return arrays::positions(indices, axes);
+            Data::check_size(indices.len())?;
+            return Ok(arrays::positions(indices, axes));
         }
         (Builtin::Count, _) => arrays::count(&arguments[0], &arguments[1])?,
         (Builtin::Distinct, _) => arrays::distinct(&arguments[0])?.into(),

@@ -1,11 +1,11 @@
 //! `output` and `show`: printing, and the questions that are put to the search.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use super::interpreter::{Among, Interpreter, MAX_STEPS, Printout, Results};
+use super::arrays::position_of;
+use super::interpreter::{Among, DistanceTable, Interpreter, MAX_STEPS, Printout, Results};
 use super::{Ran, messages};
 use crate::rules::language::{Block, Builtin, Data, Expr, Kind, Question, Root, Span, character};
 
@@ -28,8 +28,9 @@ impl<'a> Interpreter<'a> {
         std::mem::take(&mut self.printout().text)
     }
 
-    pub(super) fn push_text(&mut self, text: &str) {
-        self.printout().text.push_str(text);
+    /// What has been printed.
+    pub(crate) fn text(&mut self) -> &mut String {
+        &mut self.printout().text
     }
 
     pub(super) fn is_in_output(&self) -> bool {
@@ -48,12 +49,12 @@ impl<'a> Interpreter<'a> {
         let separator = if is_line { " " } else { "" };
         for (index, argument) in arguments.iter().enumerate() {
             if index > 0 {
-                self.printout().text.push_str(separator);
+                self.text().push_str(separator);
             }
             self.print_one(argument, separator)?;
         }
         if is_line {
-            self.printout().text.push('\n');
+            self.text().push('\n');
         }
         let elements = self.printout().text.len() / 8;
         self.check_memory(elements)
@@ -65,13 +66,13 @@ impl<'a> Interpreter<'a> {
         }
         if let Kind::Ask(Question::Plan, _) = argument.kind {
             let plan = self.results().plan()?;
-            self.printout().text.push_str(&plan.join(separator));
+            self.text().push_str(&plan.join(separator));
             return self.spend(plan.len(), argument.span);
         }
         let data = self.value(argument)?;
         self.spend(data.size(), argument.span)?;
         let is_text = matches!(argument.kind, Kind::Text(_) | Kind::Builtin(Builtin::Text, _));
-        write_value(&mut self.printout().text, &data, is_text);
+        write_value(self.text(), &data, is_text);
         Ok(())
     }
 
@@ -109,8 +110,54 @@ impl<'a> Interpreter<'a> {
         Ok(Data::array(items).map_err(|why| span.fault(why))?)
     }
 
+    /// The table for a `distance` of this expression, if one has been made.
+    pub(crate) fn distance_table(&self, of: &Expr) -> Option<&DistanceTable> {
+        self.printout.as_ref()?.tables.get(&of.span.start)?.as_ref()
+    }
+
+    /// Makes the table if `of` is a state variable, or a list of some that are single numbers.
+    fn new_distance_table(&mut self, of: &Expr) -> Ran<Option<DistanceTable>> {
+        let declared = &self.program.variables;
+        let number_of = |part: &Expr| match part.kind {
+            Kind::Variable(Root::State(number)) => Some(number),
+            _ => None,
+        };
+        let variables = match &of.kind {
+            Kind::List(parts) => {
+                let is_single = |&number: &usize| declared[number].shape.is_empty();
+                parts.iter().map(|part| number_of(part).filter(is_single)).collect()
+            }
+            _ => number_of(of).map(|number| vec![number]),
+        };
+        let Some(variables) = variables else { return Ok(None) };
+        let Some(costs) = self.results().least_costs(&variables)? else { return Ok(None) };
+        let sample = match of.kind {
+            Kind::List(_) => Data::numbers(variables.iter().map(|_| 0)),
+            _ => declared[variables[0]].initial.clone(),
+        };
+        let ranges =
+            |&number: &usize| (0..declared[number].len()).map(move |it| declared[number].range(it));
+        Ok(Some(DistanceTable {
+            costs,
+            ranges: variables.iter().flat_map(ranges).collect(),
+            sample,
+        }))
+    }
+
     fn distance(&mut self, of: &Expr, value: &Expr) -> Ran<i64> {
         let wanted = self.value(value)?;
+        if !self.printout().tables.contains_key(&of.span.start) {
+            let table = self.new_distance_table(of)?;
+            self.printout().tables.insert(of.span.start, table);
+        }
+        if let Some(table) = self.distance_table(of).filter(|it| it.sample.has_shape_of(&wanted)) {
+            let offset = |(number, range): (i64, &(i64, i64))| {
+                number.checked_sub(range.0).map_or(usize::MAX, position_of)
+            };
+            let cost =
+                table.costs.element(wanted.flat().into_iter().zip(&table.ranges).map(offset));
+            return Ok(cost.and_then(|cost| cost.number()).unwrap_or(-1));
+        }
         if let Kind::Variable(Root::State(variable)) = of.kind
             && wanted.has_shape_of(&self.program.variables[variable].initial)
             && let Some(distance) = self.results().distance(variable, &wanted)?
@@ -148,7 +195,7 @@ impl<'a> Interpreter<'a> {
         of: &Expr,
         mut visit: impl FnMut(u64, Data),
     ) -> Ran<()> {
-        let steps_left = self.step_limit - self.steps;
+        let (steps_left, accelerator) = (self.steps_left(), self.accelerator.take());
         let outer = std::mem::take(&mut self.state);
         self.results().each_state(among, &mut |cost, state| {
             self.state = state;
@@ -157,28 +204,35 @@ impl<'a> Interpreter<'a> {
             visit(cost, self.value(of)?);
             Ok(())
         })?;
-        self.state = outer;
+        (self.state, self.accelerator) = (outer, accelerator);
         self.step_limit = self.steps + steps_left;
         Ok(())
     }
 }
 
+pub(crate) fn write_number(text: &mut String, number: i64) {
+    text.push_str(itoa::Buffer::new().format(number));
+}
+
 /// Writes numbers separated by spaces, or codes as characters, with one row on each line.
 pub(super) fn write_value(text: &mut String, data: &Data, is_text: bool) {
-    let items = match data {
-        &Data::Number(code) if is_text => return text.push(character(code)),
-        Data::Number(number) => return write!(text, "{number}").unwrap_or_default(),
-        _ => data.items().unwrap_or_default(),
-    };
-    let separator = match data.depth() {
-        1 if is_text => "",
-        1 => " ",
-        _ => "\n",
-    };
-    for (index, item) in items.iter().enumerate() {
-        if index > 0 {
-            text.push_str(separator);
+    match data.depth() {
+        0 | 1 if is_text => data.each_number(|code| text.push(character(code))),
+        0 | 1 => {
+            let start = text.len();
+            data.each_number(|number| {
+                write_number(text, number);
+                text.push(' ');
+            });
+            text.truncate(start.max(text.len().saturating_sub(1)));
         }
-        write_value(text, &item, is_text);
+        _ => {
+            for (index, item) in data.items().unwrap_or_default().iter().enumerate() {
+                if index > 0 {
+                    text.push('\n');
+                }
+                write_value(text, &item, is_text);
+            }
+        }
     }
 }

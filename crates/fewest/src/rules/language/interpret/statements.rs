@@ -4,7 +4,7 @@ use super::arrays;
 use super::expressions::element;
 use super::interpreter::{Flow, Interpreter, MAX_STEPS, steps_to_copy};
 use super::messages::{WANTS_ARRAY, WANTS_GRID, mismatch, not_unpacked};
-use super::{Exit, Ran, operations};
+use super::{Exit, Items, Loop, Ran, operations};
 use crate::rules::language::{
     Block, Data, Elements, Expr, Operator, Order, Place, Root, Slice, Span, Statement, with_stack,
 };
@@ -58,7 +58,12 @@ impl Interpreter<'_> {
                 return self.block(otherwise);
             }
             Statement::For(range, body) => {
-                for item in self.items(range)? {
+                let mut items = self.items(range)?;
+                for done in 0.. {
+                    if self.offer(done, Loop::For(body), &items)?.is_some() {
+                        break;
+                    }
+                    let Some(item) = items.next() else { break };
                     self.spend(1, range.span())?;
                     self.locals.push(item);
                     let flow = self.block(body)?;
@@ -107,6 +112,10 @@ impl Interpreter<'_> {
             }
             if let Some(flow) = self.block(body)?.after_iteration() {
                 return Ok(flow);
+            }
+            let endless = Items::Numbers(0..=i64::MAX);
+            if self.offer(iterations, Loop::While(condition, body), &endless)?.is_some() {
+                break;
             }
         }
         Ok(Flow::Next)

@@ -74,7 +74,7 @@ impl<'a> CaseBuilder<'a> {
 
     /// Computes a constant. An error is ignored here, since judging the case will report it.
     pub(super) fn recompute(&mut self, item: &ValueItem) {
-        _ = self.program.run_item(item, &self.problem.prepared.given, self.budget);
+        _ = self.problem.prepared.run_item(&mut self.program, item, self.budget);
     }
 
     /// Changes the inputs that the goal reads, so that it holds in `state`.

@@ -218,7 +218,7 @@ impl<'a, 'b> Extractor<'a, 'b> {
         let separator = if is_line { " " } else { "" };
         for (index, mut argument) in arguments.iter().enumerate() {
             if index > 0 {
-                self.interpreter.push_text(separator);
+                self.interpreter.text().push_str(separator);
             }
             while let Kind::Choice(parts) = &argument.kind
                 && !self.depends_on_plan(&parts[0])
@@ -244,7 +244,7 @@ impl<'a, 'b> Extractor<'a, 'b> {
                 return Ok(false);
             }
         }
-        self.interpreter.push_text(if is_line { "\n" } else { "" });
+        self.interpreter.text().push_str(if is_line { "\n" } else { "" });
         Ok(true)
     }
 

@@ -16,6 +16,9 @@ const MAX_NOTES: usize = 10;
 /// This is short enough for Ctrl-C in Python to feel immediate.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
+/// Work that ends sooner than this would gain less from more threads than they take to start.
+const THREADS_DELAY: Duration = Duration::from_millis(2);
+
 /// The services that a front end provides to every request.
 pub trait Context: Sync {
     /// The number of threads, or `None` for all cores.
@@ -29,6 +32,11 @@ pub trait Context: Sync {
     /// Wraps the search itself, which begins once every input has been read.
     fn supervise<T>(&self, search: impl FnOnce() -> T) -> T {
         search()
+    }
+
+    /// Whether the calling thread may search, and stay a member of a thread pool ever after.
+    fn lends_thread(&self) -> bool {
+        false
     }
 
     /// The calling thread runs this regularly while other threads search.
@@ -125,9 +133,7 @@ pub fn on_threads<T: Send>(context: &impl Context, search: impl FnOnce() -> T + 
     if cfg!(target_family = "wasm") {
         return Ok(context.supervise(search));
     }
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = context.threads().unwrap_or_else(cores);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
+    let pool = pool_builder(context).build().map_err(|error| {
         let help = message!["lower ", Setting::Threads];
         // The system has no room for their stacks, or allows no more. Either is a limit.
         let error = io::Error::new(io::ErrorKind::OutOfMemory, error);
@@ -146,4 +152,39 @@ pub fn on_threads<T: Send>(context: &impl Context, search: impl FnOnce() -> T + 
         })
     });
     Ok(found.expect("a scope passes on the panic that leaves no result"))
+}
+
+/// As [`on_threads`], for a search that is often over at once. If the calling thread may, it starts
+/// the search itself, and the others join it later. The search must not wait for every thread.
+pub fn on_lazy_threads<T: Send>(
+    context: &impl Context,
+    search: impl FnOnce() -> T + Send,
+) -> Result<T> {
+    if !context.lends_thread() {
+        return on_threads(context, search);
+    }
+    if rayon::current_thread_index().is_none() {
+        let mut others = Vec::new();
+        let builder = pool_builder(context).use_current_thread().spawn_handler(|thread| {
+            others.push(thread);
+            Ok(())
+        });
+        // The calling thread stays in the pool, so the pool is never shut down.
+        std::mem::forget(builder.build());
+        // A thread that cannot be started leaves its share to the rest.
+        let start = |work: Box<dyn FnOnce() + Send>| drop(std::thread::Builder::new().spawn(work));
+        if let Some(first) = others.pop() {
+            start(Box::new(move || {
+                std::thread::sleep(THREADS_DELAY);
+                others.into_iter().for_each(|thread| start(Box::new(|| thread.run())));
+                first.run();
+            }));
+        }
+    }
+    Ok(context.supervise(search))
+}
+
+fn pool_builder(context: &impl Context) -> rayon::ThreadPoolBuilder {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    rayon::ThreadPoolBuilder::new().num_threads(context.threads().unwrap_or_else(cores))
 }

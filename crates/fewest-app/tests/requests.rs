@@ -55,7 +55,7 @@ fn stress(time: Duration, mut program: impl FnMut(&str) -> String + Send) -> Str
 #[test]
 fn judge_reports_each_case() {
     let limits = RequestLimits::default();
-    let cases = contest::judge(hide_and_seek(), &text("5 17"), false, limits, &page()).unwrap();
+    let cases = contest::judge(hide_and_seek(), &text("5 17"), Default::default(), limits, &page()).unwrap();
     let expected = json!({"status": "found", "case": 1, "cost": 4, "output": "4\n"});
     assert_eq!(contest::case_json(1, &cases[0]), expected);
 }

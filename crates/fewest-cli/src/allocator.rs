@@ -185,6 +185,39 @@ fn release_large_blocks_when_freed() {
     }
 }
 
+/// Keeps freed memory for reuse, and asks for huge pages for the heap. Otherwise a short run on a
+/// large input spends half its time in page faults. It is for a process with no limit on memory.
+pub fn prefer_speed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        /// The largest block that glibc can keep on its heap, and the address space to set aside.
+        const LARGEST_BLOCK: libc::c_int = 32 << 20;
+        const HEAP: libc::c_int = 256 << 20;
+        /// A run that fits in this much more gains nothing from clearing a huge page.
+        const SMALL_PAGES: usize = 1 << 20;
+        let is_unlimited = |resource| {
+            let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+            // SAFETY: it writes only to `limit`.
+            unsafe { libc::getrlimit(resource, &raw mut limit) };
+            limit.rlim_cur == libc::RLIM_INFINITY
+        };
+        if !(is_unlimited(libc::RLIMIT_AS) && is_unlimited(libc::RLIMIT_DATA)) {
+            return;
+        }
+        // SAFETY: these settings change only where later blocks are placed, the block is not used,
+        // and the advice changes no contents.
+        unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK);
+            libc::mallopt(libc::M_TOP_PAD, HEAP);
+            let start = libc::sbrk(0).addr().next_multiple_of(SMALL_PAGES) + SMALL_PAGES;
+            // Growing the heap once sets all of it aside.
+            libc::free(std::hint::black_box(libc::malloc(SMALL_PAGES)));
+            let len = libc::sbrk(0).addr().saturating_sub(start);
+            libc::madvise(std::ptr::without_provenance_mut(start), len, libc::MADV_HUGEPAGE);
+        }
+    }
+}
+
 /// glibc keeps the pages of small freed blocks until it is asked for them.
 fn release_free_pages() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -98,6 +98,10 @@ impl Context for Console {
         self.threads.map(usize::from)
     }
 
+    fn lends_thread(&self) -> bool {
+        true
+    }
+
     fn watch(&self) -> &Watch {
         &self.watch
     }

@@ -103,13 +103,12 @@ pub fn begin_results() {
     HAS_RESULTS.store(true, Relaxed);
 }
 
-/// Ends the process if the work under `watch` misses `deadline`, as when it waits for a pipe. Work
-/// with no watch never reads the clock, and is ended even while it prints.
-pub fn set_deadline(deadline: Option<Instant>, watch: Option<Watch>) {
+/// Ends the process if the work under `watch` misses `deadline`, as when it waits for a pipe.
+pub fn set_deadline(deadline: Option<Instant>, watch: Watch) {
     let Some(deadline) = deadline else { return };
     let _ = std::thread::Builder::new().spawn(move || {
         std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
-        if watch.is_none_or(|watch| ignores_stop(&watch, deadline) && !HAS_RESULTS.load(Relaxed)) {
+        if ignores_stop(&watch, deadline) && !HAS_RESULTS.load(Relaxed) {
             exit(StopReason::Time, None);
         }
     });

@@ -5,7 +5,6 @@ use fewest::grid::Grid;
 use fewest_app::maps::{Footprint, Spacing};
 use fewest_fuzz::checked;
 use fewest_io::map::{Crs, Format, Map, MapView, PriceList};
-use fewest_io::text::Tokens;
 use fewest_io::{amounts, place};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -32,7 +31,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     checked(amounts::time(text));
     checked(amounts::memory(text));
     checked(amounts::count(text));
-    if let Some(((rows, cols), cells)) = checked(Tokens::new(text).grid(2)) {
-        assert!(cells.len() == rows * cols && cells.iter().all(|&cell| cell <= 2));
-    }
 });

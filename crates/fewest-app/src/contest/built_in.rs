@@ -13,15 +13,24 @@ pub struct BuiltIn {
 /// Every problem, in the order of their lessons.
 pub const ALL: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/problems.rs"));
 
-/// The problem with this id in any case, or one of the three that also have a name.
+/// Three problems also have a name, with rules that take inputs beyond the statement's bounds.
+const NAMED: [(&str, &str, &str); 3] = [
+    ("dslr", "9019", include_str!("../../wide/dslr.few")),
+    ("robot", "1726", include_str!("../../wide/robot.few")),
+    ("distance", "14940", include_str!("../../wide/distance.few")),
+];
+
+/// The problem with this id in any case, or with this name.
 pub fn find(name: &str) -> Option<BuiltIn> {
-    let id = match name {
-        "dslr" => "9019",
-        "robot" => "1726",
-        "distance" => "14940",
-        id => id,
-    };
+    let id = NAMED.iter().find(|named| named.0 == name).map_or(name, |named| named.1);
     ALL.iter().copied().find(|problem| problem.id.eq_ignore_ascii_case(id))
+}
+
+/// As [`find`], but a name gives its wide rules. Those suit inputs that are given, and not the making
+/// of tests, which must keep to the statement.
+pub fn find_wide(name: &str) -> Option<BuiltIn> {
+    let named = NAMED.iter().find(|named| named.0 == name);
+    named.map(|&(id, _, rules)| BuiltIn { id, rules }).or_else(|| find(name))
 }
 
 /// As [`find`], with an error if there is no such problem.

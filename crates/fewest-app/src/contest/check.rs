@@ -7,7 +7,7 @@ use fewest::rules::judging::Verdict;
 use fewest_io::{Error, Input, Kind, Result};
 use serde_json::{Value, json};
 
-use crate::context::{Context, InputFile, on_threads};
+use crate::context::{Context, InputFile, on_lazy_threads};
 
 pub struct CheckRequest {
     pub output: InputFile,
@@ -35,23 +35,15 @@ impl CheckRequest {
         context: &impl Context,
     ) -> Result<CheckVerdict> {
         let (name, text) = input.read(context)?;
-        self.check_with(context, |output| {
-            Ok(match on_threads(context, || problem.check(&name, &text, output))?? {
+        let check = |output: &str| -> Result<_> {
+            Ok(match on_lazy_threads(context, || problem.check(&name, &text, output))?? {
                 Verdict::Right(1) => CheckVerdict::Ok("1 answer".into()),
                 Verdict::Right(cases) => CheckVerdict::Ok(format!("{cases} answers")),
                 Verdict::Wrong(cause) => CheckVerdict::Wrong(cause),
                 Verdict::Malformed(cause) => CheckVerdict::Malformed(cause),
                 Verdict::Undecided(cause) => CheckVerdict::Fail(cause),
             })
-        })
-    }
-
-    /// Checks the text of each output with `check`.
-    pub fn check_with(
-        &self,
-        context: &impl Context,
-        check: impl Fn(&str) -> Result<CheckVerdict>,
-    ) -> Result<CheckVerdict> {
+        };
         let check_file = |file: &InputFile| match file.open(context).and_then(Input::into_text) {
             Ok(text) => check(&text),
             // A lack of memory is not the fault of the program under test.

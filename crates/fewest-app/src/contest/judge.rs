@@ -3,25 +3,25 @@
 use std::io::Write;
 
 use fewest::rules::Problem;
-use fewest::rules::judging::Judged;
+use fewest::rules::judging::{Detail, Judged};
 use fewest_io::{Input, Result, printable};
 use serde_json::{Value, json};
 
-use crate::context::{Context, InputFile, on_threads};
+use crate::context::{Context, InputFile, on_lazy_threads};
 use crate::rules::RequestLimits;
 use crate::rules::report::write_trace;
 
-/// Answers each case of `input`. `with_plans` keeps the plans, for [`explain`].
+/// Answers each case of `input`. [`explain`] and [`case_json`] show what `detail` has asked for.
 pub fn judge(
     problem: Problem,
     input: &InputFile,
-    with_plans: bool,
+    detail: Detail,
     limits: RequestLimits,
     context: &impl Context,
 ) -> Result<Vec<Judged>> {
     let (name, text) = input.read(context)?;
     let problem = problem.limits(limits.for_search(context));
-    Ok(on_threads(context, || problem.judge_cases(&name, &text, with_plans))??)
+    Ok(on_lazy_threads(context, || problem.judge_cases(&name, &text, detail))??)
 }
 
 /// Fails unless `input` is laid out byte for byte as a generated one, and returns it for [`judge`].
@@ -42,7 +42,8 @@ pub fn require_strict_layout(
 pub fn case_json(number: usize, case: &Judged) -> Value {
     match case.cost {
         Some(cost) => {
-            json!({"status": "found", "case": number, "cost": cost, "output": case.output})
+            let (plan, output) = (&case.plan, &case.output);
+            json!({"status": "found", "case": number, "cost": cost, "plan": plan, "output": output})
         }
         None if case.was_sought => {
             json!({"status": "unreachable", "case": number, "output": case.output})

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use fewest::rules::Problem;
-use fewest::rules::judging::{Observation, Trial, Verdict, same_tokens};
+use fewest::rules::judging::{Detail, Observation, Trial, Verdict, same_tokens};
 use fewest::{Limits, StopReason};
 use fewest_io::{Error, Kind, Result, Setting, message, printable};
 use web_time::Instant;
@@ -285,8 +285,11 @@ impl<'a> Tester<'a> {
             return failure;
         }
         if trial.input.len() < MAX_EXPLAINED_INPUT
-            && let Ok(cases) =
-                self.within(Some(EXPLANATION_TIME)).judge_cases(INPUT_NAME, &trial.input, true)
+            && let Ok(cases) = self.within(Some(EXPLANATION_TIME)).judge_cases(
+                INPUT_NAME,
+                &trial.input,
+                Detail { explains: true, has_plans: false },
+            )
         {
             let mut plans = Vec::new();
             let _ = explain(&mut plans, &cases);

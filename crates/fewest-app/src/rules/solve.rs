@@ -10,7 +10,7 @@ use fewest_io::{Result, Setting, printable, rules};
 use super::limits::RequestLimits;
 use super::load::{LoadedRules, UserValue};
 use super::notes::PendingNotes;
-use crate::context::{Context, InputFile, on_threads};
+use crate::context::{Context, InputFile, on_lazy_threads};
 
 /// Checking a batch keeps its first queries, up to about this many numbers in their starts. The
 /// rest are parsed again, so that a large batch takes little memory.
@@ -94,7 +94,7 @@ impl LoadedRules {
     ) -> Result<Answer> {
         self.require_goal(request.to.is_some())?;
         let solve = self.solver(request, context)?.limits(request.limits.for_search(context));
-        let answer = on_threads(context, || solve.each_plan(&mut visit))??;
+        let answer = on_lazy_threads(context, || solve.each_plan(&mut visit))??;
         context.declined(&answer.declined);
         let mut pending = PendingNotes::default();
         pending.add(&answer, request.cuts(&answer));
@@ -121,7 +121,7 @@ impl LoadedRules {
             None => {
                 self.require_goal(request.to.is_some())?;
                 let solve = solve.limits(request.limits.for_search(context));
-                visit(on_threads(context, || solve.run())??)?;
+                visit(on_lazy_threads(context, || solve.run())??)?;
             }
             Some(StateQueries::Pairs(pairs)) => {
                 let query = |(from, to): &(_, _)| {
@@ -204,7 +204,7 @@ impl CheckedBatch {
             visited = visit(answer);
             if visited.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        on_threads(context, || solve.run_each(queries, visit))??;
+        on_lazy_threads(context, || solve.run_each(queries, visit))??;
         visited
     }
 }

@@ -3,15 +3,13 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use fewest_app::Context;
 use fewest_app::contest::{CheckRequest, CheckVerdict};
 use fewest_app::rules::RequestLimits;
 use fewest_io::output::Output;
 use fewest_io::rules::value_file;
 use fewest_io::{Result, json};
 
-use super::tuned;
-use super::tuned::check::Expected;
+use crate::allocator;
 use crate::console::Console;
 use crate::files::{Files, write_all};
 use crate::rules::source::{Settings, enforce};
@@ -56,6 +54,7 @@ impl Arguments {
             self.report = self.answer.take().map(|folder| folder.join("judgemessage.txt"));
             self.answer = Some(std::mem::replace(&mut self.output, "-".into()));
         }
+        self.settings.prefers_wide = true;
         self.fail_if_stopped(console.json);
         let mut files = Files::default();
         let mut verdict = self.verdict(&mut files, console).unwrap_or_else(CheckVerdict::from);
@@ -97,10 +96,7 @@ impl Arguments {
         let input = files.input(&self.input)?;
         let output = files.input(&self.output)?;
         let request = CheckRequest { output, answer: files.optional_input(&self.answer)? };
-        if let Some(problem) = tuned::Problem::named(&self.problem, &self.settings) {
-            let expected = Expected::new(problem, console.open(&self.input)?, console)?;
-            return request.check_with(console, |output| Ok(expected.check(output)));
-        }
+        allocator::prefer_speed();
         let limits = enforce(RequestLimits::default(), console);
         let (problem, _) = self.settings.load(&self.problem, limits, files, console)?;
         request.check(&problem, &input, console)

@@ -7,22 +7,21 @@ pub mod package;
 mod program;
 pub mod stress;
 pub mod test;
-mod tuned;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use fewest_app::Context;
+use fewest::rules::judging::Detail;
 use fewest_app::contest::{built_in, case_json, explain, judge, require_strict_layout};
 use fewest_app::rules::RequestLimits;
 use fewest_io::{Result, amounts, json};
 
+use crate::allocator;
 use crate::console::Console;
 use crate::files::Files;
 use crate::rules::source::{self, Settings};
 use crate::status::Status;
-use crate::{allocator, interrupt};
 
 /// Give a contest problem's output for its input
 #[derive(clap::Args)]
@@ -57,41 +56,33 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, console: &Console) -> Result<Status> {
+    pub fn run(mut self, console: &Console) -> Result<Status> {
+        self.settings.prefers_wide = !self.strict;
         match &self.problem {
             None => list(console)?,
             Some(problem) if self.source => {
-                let (_, text) = source::text(problem, &mut Files::default(), console)?;
+                let (_, text) = self.settings.text(problem, &mut Files::default(), console)?;
                 let object = || built_in::source_json(&text);
                 console.answer("none", object, |out| out.write_all(text.as_bytes()))?;
             }
-            Some(problem) => {
-                match tuned::Problem::named(problem, &self.settings).filter(|_| !self.strict) {
-                    Some(tuned) => {
-                        allocator::limit(self.memory);
-                        interrupt::set_deadline(self.limits().deadline, None);
-                        tuned.judge(console.open(&self.input)?, self.explain, console)?
-                    }
-                    None => self.judge(problem, console)?,
-                }
-            }
+            Some(problem) => self.judge(problem, console)?,
         }
         Ok(Status::Answered)
     }
 
-    fn limits(&self) -> RequestLimits {
-        RequestLimits::new(self.memory, self.time)
-    }
-
     fn judge(&self, path: &Path, console: &Console) -> Result<()> {
-        let limits = source::enforce(self.limits(), console);
+        let limits = source::enforce(RequestLimits::new(self.memory, self.time), console);
+        if self.memory.is_none() {
+            allocator::prefer_speed();
+        }
         let mut files = Files::default();
         let (problem, _) = self.settings.load(path, limits, &mut files, console)?;
         let mut input = files.input(&self.input)?;
         if self.strict {
             input = require_strict_layout(&problem, &input, console)?;
         }
-        let cases = judge(problem, &input, self.explain, limits, console)?;
+        let detail = Detail { has_plans: console.json, explains: self.explain };
+        let cases = judge(problem, &input, detail, limits, console)?;
         console.print(|out| {
             (1..).zip(&cases).try_for_each(|(number, case)| match console.json {
                 true => json::write_line(out, &case_json(number, case)),

@@ -31,26 +31,9 @@ pub struct Settings {
     /// Whether the first column of an @FILE table names the rows
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true, hide_short_help = true, help_heading = "The rules")]
     index: Option<bool>,
-}
-
-/// The name and the text of the rules in a file, or else of a built-in problem.
-pub fn text(path: &Path, files: &mut Files, console: &Console) -> Result<(String, String)> {
-    if let Some(BuiltIn { id: number, rules: text }) = built_in_at(path) {
-        return Ok((format!("{number}.few"), text.into()));
-    }
-    if let Some(number) = path.to_str().filter(|name| built_in::is_id(name))
-        && !path.is_file()
-    {
-        built_in::require(number)?;
-    }
-    files.add_input(path)?;
-    let input = console.open(path)?;
-    Ok((input.name().into(), rules::text(input)?))
-}
-
-/// The number and the rules of the built-in problem that `path` names, unless it is a user's file.
-pub fn built_in_at(path: &Path) -> Option<BuiltIn> {
-    built_in::find(path.to_str()?).filter(|_| !path.is_file() || is_program(path))
+    /// Whether the name of a built-in problem stands for its wide rules.
+    #[arg(skip)]
+    pub prefers_wide: bool,
 }
 
 /// Whether `path` is an executable. A solution is often named after its problem, and must not hide
@@ -65,11 +48,34 @@ fn is_program(path: &Path) -> bool {
 /// Holds the whole process to `limits` from now on, and returns them.
 pub fn enforce(limits: RequestLimits, console: &Console) -> RequestLimits {
     allocator::limit(limits.memory);
-    interrupt::set_deadline(limits.deadline, Some(console.watch().clone()));
+    interrupt::set_deadline(limits.deadline, console.watch().clone());
     limits
 }
 
 impl Settings {
+    /// The name and the text of the rules in a file, or else of a built-in problem.
+    pub fn text(
+        &self,
+        path: &Path,
+        files: &mut Files,
+        console: &Console,
+    ) -> Result<(String, String)> {
+        let find = if self.prefers_wide { built_in::find_wide } else { built_in::find };
+        if let Some(BuiltIn { id, rules }) = path.to_str().and_then(find)
+            && (!path.is_file() || is_program(path))
+        {
+            return Ok((format!("{id}.few"), rules.into()));
+        }
+        if let Some(number) = path.to_str().filter(|name| built_in::is_id(name))
+            && !path.is_file()
+        {
+            built_in::require(number)?;
+        }
+        files.add_input(path)?;
+        let input = console.open(path)?;
+        Ok((input.name().into(), rules::text(input)?))
+    }
+
     /// Loads the problem, and returns it with its name.
     pub fn load(
         &self,
@@ -78,7 +84,7 @@ impl Settings {
         files: &mut Files,
         console: &Console,
     ) -> Result<(Problem, String)> {
-        let (name, text) = text(path, files, console)?;
+        let (name, text) = self.text(path, files, console)?;
         let labels = Labels { header: self.header, index: self.index };
         let mut request =
             RulesRequest { name, text, engine: self.engine, labels, limits, ..Default::default() };

@@ -11,7 +11,6 @@ mod number;
 mod records;
 mod rows;
 mod table;
-mod tokens;
 
 pub(crate) use cells::Separator;
 pub use cells::words;
@@ -27,4 +26,3 @@ pub use records::filled_lines;
 pub(crate) use records::{Record, is_heading, records, skipped_note};
 pub(crate) use rows::Rows;
 pub(crate) use table::{Table, ragged};
-pub use tokens::Tokens;

@@ -84,7 +84,7 @@ pub fn write_npy(
 }
 
 /// A buffer of numbers as text, each followed by a separator.
-pub struct NumberText {
+struct NumberText {
     bytes: Vec<u8>,
     separator: u8,
     /// The text of -1, 0, 1 and so on, with its length in the last byte. It grows on demand.
@@ -92,12 +92,12 @@ pub struct NumberText {
 }
 
 impl NumberText {
-    pub fn new(separator: u8) -> Self {
+    fn new(separator: u8) -> Self {
         Self { bytes: Vec::new(), separator, cache: Vec::new() }
     }
 
     /// Adds numbers. Distances repeat, so small ones are formatted once and then copied.
-    pub fn push_wholes<T: Copy + Into<i64>>(&mut self, mut rest: &[T]) {
+    fn push_wholes<T: Copy + Into<i64>>(&mut self, mut rest: &[T]) {
         const RUN: usize = 128;
         let mut run = [0; 8 * RUN + 8];
         while !rest.is_empty() {
@@ -157,11 +157,11 @@ impl NumberText {
     }
 
     /// Ends a line, leaving its last separator in place.
-    pub fn push_newline(&mut self) {
+    fn push_newline(&mut self) {
         self.bytes.push(b'\n');
     }
 
-    pub fn flush_to(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    fn flush_to(&mut self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(&self.bytes)?;
         self.bytes.clear();
         Ok(())

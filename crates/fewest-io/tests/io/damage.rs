@@ -1,7 +1,7 @@
 //! Damaged files are read or refused in printable words, and never panic.
 
 use fewest_io::map::{Format, Options};
-use fewest_io::text::{Labels, Tokens};
+use fewest_io::text::Labels;
 use fewest_io::{Input, Result};
 use image::ImageFormat;
 
@@ -93,6 +93,5 @@ fn damaged_lists_never_panic() {
         let input = || Input::from_bytes("list", &bytes[..]);
         assert_printable(input().parse(|text| map.route_queries(text, &mut Vec::new())));
         assert_printable(input().parse(|text| map.drive_queries(text, &mut Vec::new())));
-        assert_printable(input().parse(|text| Tokens::new(text).grid(2)));
     }
 }

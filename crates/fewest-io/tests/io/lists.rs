@@ -2,7 +2,6 @@
 
 use fewest::grid::{Direction, Distance, Stance};
 use fewest_io::map::MapView;
-use fewest_io::text::Tokens;
 use fewest_io::{Input, place};
 
 use crate::text::saved_forms;
@@ -80,25 +79,4 @@ fn a_list_of_cells_follows_its_header() {
         let cells = place::listed(text, &mut Vec::new(), |words| Ok(map.source(words)?.cell));
         assert_eq!(cells.unwrap(), [(1, 2), (3, 4)], "{text}");
     }
-}
-
-#[test]
-fn a_judges_grid_is_spaced_packed_or_on_one_line() {
-    let grid = |text: &str| {
-        let mut tokens = Tokens::new(text);
-        let grid = tokens.grid(2)?;
-        tokens.finish("the grid").map(|()| grid)
-    };
-    for text in [
-        "2 3\n2 1 0\n0 1 1\n",
-        "Sample\n2 3\n210\n011",
-        "2 3 2 1 0 0 1 1",
-        "2,3,\n2,1.0,0\n0\t1\t1",
-    ] {
-        assert_eq!(grid(text).unwrap(), ((2, 3), vec![2, 1, 0, 0, 1, 1]), "{text}");
-    }
-    assert_refused(grid("2 3\n2 1 0\n0 3 1\n"), "line 3: row 2, column 2");
-    assert_refused(grid("3 2\n2 1 0\n0 1 1\n"), "rows first");
-    assert_refused(grid("1 2\n2 1\n1\n"), "follows the grid");
-    assert_refused(grid("40000 40000\n"), "over the limit");
 }

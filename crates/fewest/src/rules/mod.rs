@@ -51,7 +51,7 @@ pub mod cluster {
 #[doc(hidden)]
 pub mod judging {
     pub use super::contest::{
-        Cause, Generator, Judged, Observation, Suite, Test, Trial, Verdict, same_tokens,
+        Cause, Detail, Generator, Judged, Observation, Suite, Test, Trial, Verdict, same_tokens,
     };
     pub use super::language::StatementLimits;
 }

@@ -1,16 +1,16 @@
-//! Runs the long loops of constants and `output` as machine code.
+//! Runs the long loops of constants and `output` as lowered code.
 //!
 //! The code works on a copy of the loop's variables. If it bails out, that copy is dropped, and the
 //! interpreter goes on from where it offered the loop, and finds the error.
 
 use foldhash::HashMap;
 
-use super::jit::{Driver, Native};
+use super::jit::Driver;
 use super::layout::Layout;
 use super::lower::ir::Op;
 use super::lower::loop_variables::{Binding, HAS_ENDED, MAX_SMALL, Surroundings};
 use super::lower::{CHARACTER, Compiler, Tables};
-use super::tier::{Engine, Tier};
+use super::tier::{Batch, Engine, Tier};
 use crate::base::Budget;
 use crate::packed::Expansion;
 use crate::rules::language::{
@@ -21,7 +21,7 @@ use crate::rules::language::{
 /// A loop with fewer iterations to go than this is not worth a call.
 const MIN_ITERATIONS: usize = 16;
 /// A loop is lowered once it has this many iterations to go, or behind it in all its runs.
-const ITERATIONS_TO_LOWER: usize = 1024;
+const ITERATIONS_TO_LOWER: usize = 256;
 /// Copying this many numbers in and out takes about as long as interpreting an iteration.
 const COPIES_PER_ITERATION: usize = 8;
 /// One call runs this many iterations, unless they have loops of their own.
@@ -34,9 +34,9 @@ pub(crate) fn accelerate(engine: Engine) -> Accelerate {
         Some(Box::new(Loops { engine, sites: HashMap::default(), tables: Tables::default() }))
     }
     match engine {
-        Engine::Auto if cfg!(feature = "rules") => || new(Engine::Auto),
-        Engine::Compiled if cfg!(feature = "rules") => || new(Engine::Compiled),
-        _ => || None,
+        Engine::Auto => || new(Engine::Auto),
+        Engine::Compiled => || new(Engine::Compiled),
+        Engine::Interpreter => || None,
     }
 }
 
@@ -96,8 +96,7 @@ impl Accelerator for Loops {
         let Some(item) = items.clone().next().filter(|_| expected >= least) else {
             return Ok(None);
         };
-        let work = expected.min(OFFER_INTERVAL);
-        site.iterations += work;
+        site.iterations += expected.min(OFFER_INTERVAL);
         site.body.take_if(|body| !body.suits(interpreter, &item));
         // Lowering may copy any local array, and must not cost more than the loop does.
         let locals =
@@ -115,12 +114,11 @@ impl Accelerator for Loops {
         let is_worth_copying =
             |body: &&Body| is_eager || body.memory_len / COPIES_PER_ITERATION <= expected;
         let Some(body) = site.body.as_ref().filter(is_worth_copying) else { return Ok(None) };
-        let Some(native) = body.tier.native(self.engine, work, budget) else { return Ok(None) };
         let printed = interpreter.text().len();
-        let value = body.run(native, interpreter, which, items.clone(), budget)?;
+        let value = body.run(self.engine, interpreter, which, items.clone(), budget)?;
         if value.is_none() {
             interpreter.text().truncate(printed);
-            *site = Site { has_failed: true, next_attempt: usize::MAX, ..Site::default() };
+            (site.body, site.has_failed, site.next_attempt) = (None, true, 4 * site.iterations);
         }
         Ok(value)
     }
@@ -162,7 +160,7 @@ impl Body {
     /// Returns `None` if the interpreter must run the loop after all.
     fn run(
         &self,
-        native: &Native,
+        engine: Engine,
         interpreter: &mut Interpreter,
         which: Loop,
         mut items: Items,
@@ -192,15 +190,18 @@ impl Body {
             });
         }
 
-        let batch = if self.inner_steps.is_some() { 1 } else { BATCH };
+        let batch_len = if self.inner_steps.is_some() { 1 } else { BATCH };
         let (mut words, mut out) = (Vec::new(), Expansion::default());
         // Only iterations are counted, so these steps are never more than the interpreter's.
         let (mut steps, mut polled) = (0, 0);
         while items.left() > 0 && memory[HAS_ENDED] == 0 {
-            let count = batch.min(items.left());
+            let count = batch_len.min(items.left());
             items.take_words(count, &mut words);
             out.clear();
-            let (finished, spent) = native.run_in(&mut memory, &words, 0, &mut out, &[]);
+            let mut batch =
+                Batch { states: &words, next: 0, out: &mut out, cuts: &[], memory: &mut memory };
+            let spent = self.tier.run(&mut batch, engine, &self.tier, budget).unwrap_or(0);
+            let finished = batch.next;
             steps += self.inner_steps.map_or(0, |most| spent / most);
             steps += if memory[HAS_ENDED] == 0 { count } else { 0 };
             match which {

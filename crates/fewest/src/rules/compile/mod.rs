@@ -1,5 +1,5 @@
 //! From a program to the moves of packed states. `layout` packs a state, `lower/` generates flat
-//! code, and `jit/` compiles that to machine code when `tier` finds it worthwhile. `symbolic/`
+//! code, `bytecode` runs that, and `jit/` compiles that to machine code when `tier` finds it worthwhile. `symbolic/`
 //! derives a model of the moves from the same flat code, for heuristics, and `walk/` finds the
 //! rules that walk a grid. `accelerator` compiles the long loops of constants and `output`.
 
@@ -7,6 +7,7 @@
 #![cfg_attr(not(feature = "rules"), allow(dead_code))]
 
 mod accelerator;
+mod bytecode;
 pub(super) mod jit;
 pub(super) mod layout;
 pub(super) mod lower;

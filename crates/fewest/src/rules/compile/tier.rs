@@ -1,27 +1,33 @@
-//! The two tiers: code starts on the interpreter, and is compiled once that has taken as long as
+//! The tiers: lowered code starts as bytecode, and is compiled once that has taken about as long as
 //! compiling would.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use super::bytecode::Bytecode;
 use super::jit::{Driver, Native, Reusable};
 use super::lower::ir::{Code, Op};
 use crate::base::{Budget, has_room};
+use crate::packed::Expansion;
 
 /// Code of more ops than this compiles on another thread, so that a limit can end the wait.
 const LARGE_CODE_OPS: usize = 20_000;
 /// About the most memory that compiling takes for each op.
 const COMPILE_BYTES_PER_OP: usize = 1500;
-/// Compiling takes a fixed time, and some more for each op. Both are in the units of [`Tier::work`].
-const COMPILE_WORK: usize = 2000;
-const COMPILE_WORK_PER_OP: usize = 12;
+/// Work is counted in steps of the bytecode, which take about 2 ns. Code is compiled after a fixed
+/// amount and some more for each op, and is looked for in the cache much sooner.
+const COMPILE_WORK: usize = 100_000;
+const COMPILE_WORK_PER_OP: usize = 2000;
+const LOOK_UP_WORK_PER_OP: usize = 30;
+/// What a call takes beside its steps.
+const CALL_WORK: usize = 60;
 
 /// How moves are run. The results are the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// On the interpreter at first, and as machine code once that pays.
+    /// As bytecode at first, and as machine code once that pays.
     #[default]
     Auto,
     /// No code is generated.
@@ -30,20 +36,32 @@ pub enum Engine {
     Compiled,
 }
 
-/// Lowered code with its driver, and how much it has been interpreted.
+/// Lowered code with its driver, and how much it has run without machine code.
 pub(crate) struct Tier {
     code: Option<Arc<Code>>,
     driver: Driver,
+    bytecode: OnceLock<Bytecode>,
     reusable: OnceLock<Arc<Reusable>>,
     native: Arc<OnceLock<Option<Native>>>,
-    /// The time spent on the interpreter that the cache has not been told of, in units of about 100 ns.
-    pub(crate) work: AtomicUsize,
+    /// The work that the cache has not been told of.
+    work: AtomicUsize,
+}
+
+/// The states that some code is run on, and where its results go.
+pub(crate) struct Batch<'a> {
+    pub(crate) states: &'a [u64],
+    /// The index of the next state. A run stops at the end, or where the code bails out.
+    pub(crate) next: usize,
+    pub(crate) out: &'a mut Expansion,
+    pub(crate) cuts: &'a [AtomicBool],
+    /// The variables of a loop. It is never empty.
+    pub(crate) memory: &'a mut [i64],
 }
 
 impl Tier {
     pub(crate) fn new(code: Option<impl Into<Arc<Code>>>, driver: Driver) -> Self {
-        let code = code.map(Into::into);
-        Self { code, driver, reusable: OnceLock::new(), native: Arc::default(), work: 0.into() }
+        let (bytecode, reusable, native, work) = Default::default();
+        Self { code: code.map(Into::into), driver, bytecode, reusable, native, work }
     }
 
     pub(crate) fn code(&self) -> Option<&Arc<Code>> {
@@ -68,16 +86,44 @@ impl Tier {
         self.native.get()?.as_ref()
     }
 
-    /// Counts `work` that is about to be done. Returns the machine code if another case has left
-    /// some, or if compiling now pays.
-    pub(crate) fn native(&self, engine: Engine, work: usize, budget: &Budget) -> Option<&Native> {
+    pub(crate) fn has_bytecode(&self) -> bool {
+        self.bytecode.get().is_some()
+    }
+
+    /// Runs the code as far as it gets, and returns what it has spent. `None` if only the
+    /// interpreter can run it. The work counts towards compiling `payee`, which is usually this tier.
+    #[inline]
+    pub(crate) fn run(
+        &self,
+        batch: &mut Batch,
+        engine: Engine,
+        payee: &Self,
+        budget: &Budget,
+    ) -> Option<usize> {
+        let Batch { states, next, out, cuts, memory } = batch;
+        let may_compile = || std::ptr::eq(self, payee).then(|| self.native(engine, budget))?;
+        let spent;
+        if let Some(native) = self.compiled().or_else(may_compile) {
+            (*next, spent) = native.run(memory, states, *next, out, cuts);
+            return Some(spent);
+        }
+        let code = self.code.as_ref().filter(|_| engine != Engine::Interpreter)?;
+        let Driver::Batch { words, emitted_words } = self.driver else { return None };
+        let bytecode = self.bytecode.get_or_init(|| Bytecode::new(code, words, emitted_words));
+        let steps;
+        (*next, spent, steps) = bytecode.run(memory, states, *next, out, cuts);
+        payee.work.fetch_add(CALL_WORK + steps, Relaxed);
+        Some(spent)
+    }
+
+    /// The machine code, if another case has left some or if compiling now pays.
+    pub(crate) fn native(&self, engine: Engine, budget: &Budget) -> Option<&Native> {
         let code = self.code.as_ref()?;
         if engine == Engine::Interpreter || self.native.get().is_some() {
             return self.compiled();
         }
         let (ops, is_lazy) = (code.ops.len(), engine == Engine::Auto);
-        // A look into the cache takes about one unit of work for each op.
-        if self.work.fetch_add(work, Relaxed) + work <= ops && is_lazy {
+        if is_lazy && self.work.load(Relaxed) <= LOOK_UP_WORK_PER_OP * ops {
             return None;
         }
         let reusable = self.reusable.get_or_init(|| Reusable::new(code, self.driver).into());

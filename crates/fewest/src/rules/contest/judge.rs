@@ -12,7 +12,8 @@ use crate::base::{Budget, Error, StopReason};
 use crate::packed::solve::Path;
 use crate::rules::instance::{Case, Instance, Machine, Rules, Text, starts};
 use crate::rules::language::{
-    Accept, Asks, Cases, Exit, Expr, Interpreter, Kind, Operator, Program, Root, with_stack,
+    Accept, Asks, Cases, Exit, Expr, Interpreter, Kind, Operator, Program, Results, Root,
+    with_stack,
 };
 use crate::rules::query::Solution;
 
@@ -27,6 +28,15 @@ const PATH_BYTES_PER_WORD: usize = 12;
 /// Rules with more constants than this are not kept for the next generated case.
 const MAX_KEPT_BYTES: usize = 1 << 20;
 
+/// What is wanted of each case beside its output.
+#[derive(Clone, Copy, Default)]
+pub struct Detail {
+    /// The moves of its plan.
+    pub has_plans: bool,
+    /// Its plan with the states, and the rules that draw them.
+    pub explains: bool,
+}
+
 /// The result of one case.
 pub struct Judged {
     /// The text that the case prints.
@@ -35,6 +45,8 @@ pub struct Judged {
     pub cost: Option<u64>,
     /// Whether the goal was searched for.
     pub was_sought: bool,
+    /// The moves to the goal, if plans were requested.
+    pub plan: Vec<String>,
     /// The plan, if an explanation was requested.
     pub solution: Option<Box<Solution>>,
     /// The cost of the goal, or else that of the farthest state if all states were searched.
@@ -48,6 +60,9 @@ impl Judged {
             self.output.shrink_to_fit();
             budget.hold(self.output.len())?;
         }
+        if !self.plan.is_empty() {
+            budget.hold(self.plan.iter().map(|name| size_of::<String>() + name.len()).sum())?;
+        }
         Ok(self)
     }
 }
@@ -58,7 +73,7 @@ pub(super) struct Judge<'a> {
     pub(super) problem: &'a Problem,
     input: Text<'a>,
     pub(super) budget: &'a Budget,
-    explains: bool,
+    detail: Detail,
 }
 
 /// A case with its index in the input.
@@ -80,17 +95,17 @@ impl Problem {
         &self,
         name: &str,
         text: &str,
-        explains: bool,
+        detail: Detail,
     ) -> Result<Vec<Judged>, Error> {
         let budget = self.limits.start();
-        let judge = Judge { explains, ..Judge::new(self, name, text, &budget) };
+        let judge = Judge { detail, ..Judge::new(self, name, text, &budget) };
         judge.run_all(judge.parse()?)
     }
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(of: &'a Problem, name: &'a str, text: &'a str, budget: &'a Budget) -> Self {
-        Self { problem: of, input: Text { name, text }, budget, explains: false }
+        Self { problem: of, input: Text { name, text }, budget, detail: Detail::default() }
     }
 
     pub(super) fn whole_output(self) -> Result<String, Error> {
@@ -123,7 +138,7 @@ impl<'a> Judge<'a> {
     pub(super) fn asks(self) -> Asks {
         let output = self.problem.prepared.template.defined.output.as_ref();
         let asks = output.map(|output| output.asks).unwrap_or_default();
-        Asks { plan: asks.plan || self.explains, ..asks }
+        Asks { plan: asks.plan || self.detail.has_plans || self.detail.explains, ..asks }
     }
 
     /// Compiles one case, with the code of `like` if that is given.
@@ -213,7 +228,7 @@ impl<'a> Judge<'a> {
     /// Finds the paths of all `cases` together, if each needs just one path between two states.
     fn batch_paths(self, first: &Rules, cases: &[Indexed]) -> Option<Vec<Option<Path>>> {
         let asks = self.asks();
-        if asks.best_plans || asks.everything || self.explains || cases.len() < 2 {
+        if asks.best_plans || asks.everything || self.detail.explains || cases.len() < 2 {
             return None;
         }
         let prepared = &self.problem.prepared;
@@ -256,10 +271,10 @@ impl<'a> Judge<'a> {
         budget.hold(rules.0.program.bytes)?;
         let searches = Searches::new(rules, index + 1, self.asks(), &budget);
         let mut judged = self.print(&rules.0.program, &searches, offset)?;
-        if self.explains && rules.has_goal() {
-            let path = searches.path()?.cloned();
-            (judged.was_sought, judged.cost) = (true, path.as_ref().map(|path| path.cost));
-            judged.solution = path.map(|path| Box::new(Solution { rules: rules.clone(), path }));
+        if self.detail.explains && rules.has_goal() {
+            let solution =
+                |path: &Path| Box::new(Solution { rules: rules.clone(), path: path.clone() });
+            judged.solution = searches.path()?.map(solution);
         }
         Ok(judged)
     }
@@ -283,6 +298,10 @@ impl<'a> Judge<'a> {
                     exit => exit.into_error(&prepared.source, || "in `output`".into()),
                 })?,
         };
+        let mut plan = Vec::new();
+        if (self.detail.has_plans || self.detail.explains) && program.defined.goal.is_some() {
+            searches.each_move(&mut |name| plan.push(name.into()))?;
+        }
         let path = searches.path.get();
         let cost = path.and_then(|path| Some(path.as_ref()?.cost));
         if let (Some(Accept { span, max_cost: Some(bound) }), Some(cost)) =
@@ -298,7 +317,7 @@ impl<'a> Judge<'a> {
             ));
         }
         let depth = cost.or(searches.extent.get().map(|extent| extent.1)).unwrap_or(0);
-        Ok(Judged { output, cost, was_sought: path.is_some(), solution: None, depth })
+        Ok(Judged { output, cost, was_sought: path.is_some(), plan, solution: None, depth })
     }
 }
 

@@ -20,6 +20,6 @@ mod suite;
 pub use cause::{Cause, Observation};
 pub use check::{Verdict, same_tokens};
 pub use generate::{Generator, InputSize, Trial};
-pub use judge::Judged;
+pub use judge::{Detail, Judged};
 pub use problem::Problem;
 pub use suite::{Suite, Test};

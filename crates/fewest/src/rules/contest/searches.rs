@@ -148,10 +148,21 @@ impl Results for Searches<'_> {
         Ok(count.map(|count| count as i64))
     }
 
-    fn plan(&self) -> Result<Vec<String>, Error> {
-        Ok(self
-            .path()?
-            .map_or(Vec::new(), |path| self.rules.0.move_names(path).map(String::from).collect()))
+    fn each_move(&self, visit: &mut dyn FnMut(&str)) -> Result<(), Error> {
+        let names = self.path()?.into_iter().flat_map(|path| self.rules.0.move_names(path));
+        names.for_each(|name| visit(&name));
+        Ok(())
+    }
+
+    fn path_of(&self, variable: usize) -> Result<Option<Data>, Error> {
+        let Instance { program, layout, .. } = &*self.rules.0;
+        let states = self.path()?.map_or(&[][..], |path| &path.states).chunks_exact(layout.words);
+        let slots = &layout.slots[layout.spans[variable].clone()];
+        let shape = &program.variables[variable].shape;
+        let fits =
+            (1..=MAX_ELEMENTS).contains(&(states.len() * slots.len())) && shape.len() < MAX_NESTING;
+        let numbers = states.flat_map(|state| slots.iter().map(|slot| slot.get(state)));
+        Ok(fits.then(|| Data::dense(numbers.collect(), shape)))
     }
 
     fn each_state(

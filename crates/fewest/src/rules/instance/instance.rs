@@ -150,6 +150,7 @@ impl Instance {
         let tier = match self.moves.compiled() {
             _ if loops.any(|tier| tier.compiled().is_some()) => "loop compiled",
             Some(_) => "compiled",
+            None if self.moves.has_bytecode() => "as bytecode",
             None => "on the interpreter",
         };
         format!("{algorithm}, {tier}")

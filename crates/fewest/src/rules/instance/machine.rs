@@ -1,19 +1,20 @@
 //! A program's moves and goal, run on a batch of states at a time, by the interpreter or as
-//! machine code.
+//! lowered code.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use super::Instance;
 use crate::base::{Budget, Error, Timetable};
 use crate::packed::heuristic::{Estimates, Heuristic, Transitions};
 use crate::packed::{BfsQueue, DijkstraQueue, Expansion, Goal, SuccessorGenerator};
 use crate::rules::compile::jit::{Driver, Native};
-use crate::rules::compile::tier::Tier;
+use crate::rules::compile::tier::{Batch, Tier};
 use crate::rules::language::{Exit, Expr, Interpreter, with_stack};
 
 /// Moves of more ops than this gain little from a loop of their own, and are shared among threads.
 const MAX_LOOP_OPS: usize = 1500;
+const NO_LOOP: usize = usize::MAX;
 
 pub(crate) struct Machine<'a> {
     instance: &'a Instance,
@@ -22,8 +23,8 @@ pub(crate) struct Machine<'a> {
     /// These are copied from the program, since a long thin search reads them for every state.
     has_waits: bool,
     has_deadline: bool,
-    /// The next states have been counted towards compiling a search's loop.
-    awaits_loop: AtomicBool,
+    /// Which of the instance's loops the running search would use if it were compiled.
+    awaited_loop: AtomicUsize,
 }
 
 /// Interprets the state at an index of the batch, and records the results.
@@ -39,7 +40,7 @@ impl<'a> Machine<'a> {
             cuts,
             has_waits: defined.opens.is_some(),
             has_deadline: defined.deadline.is_some(),
-            awaits_loop: false.into(),
+            awaited_loop: NO_LOOP.into(),
         }
     }
 
@@ -58,16 +59,10 @@ impl<'a> Machine<'a> {
         self.cuts[variable].store(true, Relaxed);
     }
 
-    /// The work of interpreting moves or formulas this many times. Each takes about 200 ns, and 25
-    /// more for each number that is unpacked.
-    fn work(&self, runs: usize) -> usize {
-        runs * (2 + self.instance.layout.slots.len() / 4)
-    }
-
-    /// The machine code of a search's loop, which is about to expand this many `states`.
+    /// The machine code of a search's loop, if there is any yet.
     #[inline]
-    fn search_loop(&self, driver: Driver, states: usize, budget: &Budget) -> Option<&Native> {
-        let Instance { loops, moves, deadline, engine, move_count, .. } = self.instance;
+    fn search_loop(&self, driver: Driver, budget: &Budget) -> Option<&Native> {
+        let Instance { loops, moves, deadline, engine, .. } = self.instance;
         let slot = match driver {
             Driver::Bfs { keeps_parents, .. } => usize::from(keeps_parents),
             _ => 2,
@@ -77,59 +72,54 @@ impl<'a> Machine<'a> {
             let with_deadline = || Some(Arc::new(code?.with_formula(deadline.code()?)));
             Tier::new(if self.has_deadline { with_deadline() } else { code.cloned() }, driver)
         });
-        tier.compiled().or_else(|| {
-            let native = tier.native(*engine, self.work(states * (move_count + 1)), budget);
-            // Until then the moves must not be compiled for batches, or they would be compiled twice.
-            self.awaits_loop.store(native.is_none() && tier.code().is_some(), Relaxed);
-            native
-        })
+        let native = tier.compiled().or_else(|| tier.native(*engine, budget));
+        let is_awaited = native.is_none() && tier.code().is_some();
+        self.awaited_loop.store(if is_awaited { slot } else { NO_LOOP }, Relaxed);
+        native
     }
 
-    /// Runs machine code where there is some, and `interpret` on each state at which that bails out.
+    /// Runs the code of `tier`, and `interpret` on each state at which that bails out. The work
+    /// counts towards compiling `payee`.
     fn run(
         &self,
-        tier: &Tier,
-        emitted_words: usize,
+        [tier, payee]: [&Tier; 2],
         interpret: Interpret<'a>,
         states: &[u64],
         out: &mut Expansion,
         budget: &Budget,
     ) {
-        let Instance { program, layout, engine, move_count, .. } = self.instance;
+        let Instance { program, layout, engine, .. } = self.instance;
         let words = layout.words;
         out.clear();
-        // This is the usual case once there is machine code, so it comes before any other work.
-        let mut index = tier.compiled().map_or(0, |native| native.run(states, 0, out, &self.cuts));
-        if index * words == states.len() {
-            return;
-        }
-        let count = states.len() / words;
-        let runs_each = if emitted_words == 0 { 2 } else { move_count + 1 };
-        let native = match emitted_words > 0 && self.awaits_loop.swap(false, Relaxed) {
-            true => tier.compiled(),
-            false => tier.native(*engine, self.work(count * runs_each), budget),
-        };
-        let mut interpreter = Interpreter::new(program, Some(budget));
-        while index < count && out.error.is_none() {
-            if let Some(native) = native {
-                let first = index;
-                index = native.run(states, first, out, &self.cuts);
-                if index == count {
+        let mut batch = Batch { states, next: 0, out, cuts: &self.cuts, memory: &mut [0] };
+        let mut interpreter = None;
+        while batch.next * words < states.len() && batch.out.error.is_none() {
+            let first = batch.next;
+            if tier.run(&mut batch, *engine, payee, budget).is_some() {
+                if batch.next * words == states.len() {
                     return;
                 }
                 // The code has met an error or used up its steps. If earlier states took some of
                 // those steps, it gets another try on this one.
-                out.error = budget.poll(0).err().map(Error::Stopped);
-                if index > first || out.error.is_some() {
+                batch.out.error = budget.poll(0).err().map(Error::Stopped);
+                if batch.next > first || batch.out.error.is_some() {
                     continue;
                 }
             }
-            let state = &states[index * words..][..words];
-            out.error = with_stack(|| interpret(self, &mut interpreter, index, state, out)).err();
-            index += 1;
+            let interpreter =
+                interpreter.get_or_insert_with(|| Interpreter::new(program, Some(budget)));
+            let state = &states[first * words..][..words];
+            batch.out.error =
+                with_stack(|| interpret(self, interpreter, first, state, batch.out)).err();
+            batch.next += 1;
         }
-        // A step of the interpreter takes about 50 ns.
-        tier.work.fetch_add(interpreter.steps() / 2, Relaxed);
+    }
+
+    /// The search loop that is waiting to be compiled, or else `tier`. The moves would otherwise be
+    /// compiled twice.
+    fn with_payee(&self, tier: &'a Tier) -> [&'a Tier; 2] {
+        let awaited = self.instance.loops.get(self.awaited_loop.load(Relaxed));
+        [tier, awaited.and_then(OnceLock::get).unwrap_or(tier)]
     }
 
     fn interpret_moves(
@@ -202,7 +192,7 @@ impl<'a> Machine<'a> {
             let deadline = (&this.instance.program.defined.deadline, "the deadline");
             this.interpret_formula(deadline, interpreter, index, words, out)
         };
-        self.run(&self.instance.deadline, 0, interpret, states, out, budget);
+        self.run(self.with_payee(&self.instance.deadline), interpret, states, out, budget);
     }
 
     /// Drops the successors that come after their deadlines, from states that were reached at `cost`.
@@ -268,8 +258,7 @@ impl SuccessorGenerator for Machine<'_> {
     fn run_bfs(&self, queue: &mut BfsQueue, until: usize, budget: &Budget) {
         let keeps_parents = queue.parents.is_some();
         let driver = Driver::Bfs { keeps_parents, has_deadline: self.has_deadline };
-        let states = until.min(queue.states.len()) - queue.head;
-        if let Some(native) = self.search_loop(driver, states, budget) {
+        if let Some(native) = self.search_loop(driver, budget) {
             native.run_bfs(queue, until, &self.cuts);
         }
     }
@@ -277,8 +266,7 @@ impl SuccessorGenerator for Machine<'_> {
     fn run_dijkstra(&self, queue: &mut DijkstraQueue, until: usize, budget: &Budget) {
         let driver =
             Driver::Dijkstra { has_waits: self.has_waits, has_deadline: self.has_deadline };
-        let states = until.min(queue.settled.len()) - queue.head;
-        if let Some(native) = self.search_loop(driver, states, budget) {
+        if let Some(native) = self.search_loop(driver, budget) {
             native.run_dijkstra(queue, until, &self.cuts);
         }
     }
@@ -294,12 +282,12 @@ impl SuccessorGenerator for Machine<'_> {
     }
 
     fn expand(&self, states: &[u64], out: &mut Expansion, budget: &Budget) {
-        let (moves, words) = (&self.instance.moves, self.words());
+        let (moves, words) = (self.with_payee(&self.instance.moves), self.words());
         if !self.has_waits {
-            return self.run(moves, words, Self::interpret_moves, states, out, budget);
+            return self.run(moves, Self::interpret_moves, states, out, budget);
         }
         // Each successor is emitted with the two words of its timetable, which are then split off.
-        self.run(moves, words + 2, Self::interpret_moves, states, out, budget);
+        self.run(moves, Self::interpret_moves, states, out, budget);
         for index in 0..out.len() {
             let first = index * (words + 2);
             let (opens, period) = (out.states[first + words], out.states[first + words + 1]);
@@ -314,13 +302,13 @@ impl Goal for Machine<'_> {
     fn test(&self, states: &[u64], out: &mut Expansion, budget: &Budget) {
         let Instance { goal, goal_state, goal_may_fail, .. } = self.instance;
         let Some(only) = goal_state.as_ref().filter(|_| !goal_may_fail) else {
-            return self.run(goal, 0, Self::interpret_goal, states, out, budget);
+            return self.run([goal; 2], Self::interpret_goal, states, out, budget);
         };
         // No other state can be a goal, so the goal's code need not be compiled.
         out.clear();
         let matches = |state: &[u64]| state[0] == only[0] && state == only;
         if states.contains(&only[0]) && states.chunks_exact(only.len()).any(matches) {
-            self.run(goal, 0, Self::interpret_goal, only, out, budget);
+            self.run([goal; 2], Self::interpret_goal, only, out, budget);
             let is_goal = out.len() > 0;
             out.truncate(0, 0);
             for (index, state) in states.chunks_exact(only.len()).enumerate() {
@@ -344,7 +332,7 @@ impl<'a> Heuristic for Machine<'a> {
             let estimate = (&this.instance.program.defined.estimate, "the estimate");
             this.interpret_formula(estimate, interpreter, index, words, out)
         };
-        self.run(&self.instance.estimate, 0, interpret, states, &mut out.formula, budget);
+        self.run([&self.instance.estimate; 2], interpret, states, &mut out.formula, budget);
         out.values.clear();
         out.values.extend(out.formula.costs.iter().map(|&value| (value as i64).max(0) as u64));
         out.formula.check()

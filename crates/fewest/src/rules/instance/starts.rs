@@ -9,7 +9,7 @@ use crate::packed::Expansion;
 use crate::rules::compile::jit::Driver;
 use crate::rules::compile::layout::Layout;
 use crate::rules::compile::lower::{Compiler, Tables};
-use crate::rules::compile::tier::{Engine, Tier};
+use crate::rules::compile::tier::{Batch, Engine, Tier};
 use crate::rules::language::{
     Data, Exit, Interpreter, Items, MAX_ELEMENTS, Program, Ran, Schema, Source, move_text,
 };
@@ -17,8 +17,8 @@ use crate::rules::language::{
 /// The peak memory for each word of the starts, while their duplicates are removed.
 const START_WORD_BYTES: usize = 48;
 /// A `start` with fewer choices than this is not worth lowering.
-const MIN_COMPILED: usize = 1024;
-/// Machine code is run on this many choices at a time.
+const MIN_LOWERED: usize = 256;
+/// Lowered code is run on this many choices at a time.
 const BATCH: usize = 1024;
 
 /// The file's starts, and for each variable whether its range cut one off.
@@ -56,8 +56,9 @@ struct StartList<'a> {
 impl StartList<'_> {
     fn add(&mut self, schema: &Schema, engine: Engine) -> Ran<()> {
         let mut interpreter = Interpreter::new(self.program, Some(self.budget));
-        if let [range] = &schema.ranges[..]
-            && self.add_compiled(schema, interpreter.items(range)?, engine)?
+        if engine != Engine::Interpreter
+            && let [range] = &schema.ranges[..]
+            && self.add_lowered(schema, interpreter.items(range)?, engine)?
         {
             return Ok(());
         }
@@ -89,10 +90,10 @@ impl StartList<'_> {
         self.budget.check_bytes(bytes).map_err(Exit::Stopped)
     }
 
-    /// Adds the starts for all `items` with machine code, or returns false and adds none.
-    fn add_compiled(&mut self, schema: &Schema, mut items: Items, engine: Engine) -> Ran<bool> {
+    /// Adds the starts for all `items` with lowered code, or returns false and adds none.
+    fn add_lowered(&mut self, schema: &Schema, mut items: Items, engine: Engine) -> Ran<bool> {
         let Self { program, layout, budget, .. } = *self;
-        let least = if engine == Engine::Compiled { 1 } else { MIN_COMPILED };
+        let least = if engine == Engine::Compiled { 1 } else { MIN_LOWERED };
         let is_suitable = (least..=MAX_ELEMENTS).contains(&items.left()) && items.are_alike();
         let item = items.clone().next().filter(|it| is_suitable && !it.flat().is_empty());
         let Some(item) = item else { return Ok(false) };
@@ -101,12 +102,19 @@ impl StartList<'_> {
         // A start is emitted as a successor is, with a timetable if the file has any.
         let emitted_words = layout.words + if program.defined.opens.is_some() { 2 } else { 0 };
         let tier = Tier::new(code, Driver::Batch { words: item.size(), emitted_words });
-        let Some(native) = tier.native(engine, 2 * items.left(), budget) else { return Ok(false) };
         let (earlier, mut words, mut out) = (self.starts.len(), Vec::new(), Expansion::default());
         while items.left() > 0 {
             items.take_words(BATCH, &mut words);
             out.clear();
-            if native.run(&words, 0, &mut out, &self.cuts) * item.size() < words.len() {
+            let mut batch = Batch {
+                states: &words,
+                next: 0,
+                out: &mut out,
+                cuts: &self.cuts,
+                memory: &mut [0],
+            };
+            tier.run(&mut batch, engine, &tier, budget);
+            if batch.next * item.size() < words.len() {
                 self.starts.truncate(earlier);
                 return Ok(false);
             }

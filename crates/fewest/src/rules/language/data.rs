@@ -148,13 +148,20 @@ impl Data {
         Ok(List { items, size: size as u32, depth: depth as u32, cols }.into())
     }
 
-    /// The same, but dense if it is a long list of numbers.
+    /// The same, but dense if it is a long list of numbers, or of long rows of one length.
     pub(crate) fn compact(items: Vec<Self>) -> Result<Self, String> {
-        if items.len() < MIN_DENSE || items.iter().any(|item| item.number().is_none()) {
-            return Self::array(items);
+        if items.len() >= MIN_DENSE && items.iter().all(|item| item.number().is_some()) {
+            Self::check_size(items.len())?;
+            return Ok(Self::numbers(items.iter().map(|item| item.number().unwrap_or(0))));
         }
-        Self::check_size(items.len())?;
-        Ok(Self::numbers(items.iter().map(|item| item.number().unwrap_or(0))))
+        let array = Self::array(items)?;
+        let is_long_grid =
+            array.depth() == 2 && array.cols().is_some_and(|cols| cols >= MIN_DENSE as i64);
+        Ok(if is_long_grid {
+            Self::dense(array.copy_numbers(), &array.lengths()[1..])
+        } else {
+            array
+        })
     }
 
     /// Makes a dense array of `numbers`, whose elements have the shape `inner`. The numbers must be
@@ -332,9 +339,9 @@ impl Data {
     }
 
     pub(crate) fn flat(&self) -> Vec<i64> {
-        let mut numbers = Vec::with_capacity(self.size());
-        self.each_number(|number| numbers.push(number));
-        numbers
+        let mut words = Vec::with_capacity(self.size());
+        self.items().unwrap_or(Elements::Listed(std::slice::from_ref(self))).push_words(&mut words);
+        bytemuck::cast_vec(words)
     }
 
     /// Its numbers in one buffer, which is its own if it fills that.
@@ -344,9 +351,41 @@ impl Data {
         {
             return block.numbers.clone();
         }
+        self.copy_numbers().into()
+    }
+
+    fn copy_numbers(&self) -> Numbers {
+        fn append(data: &Data, all: &mut Numbers) {
+            match data.view() {
+                View::Number(number) => all.push(number),
+                View::List(list) => list.items.iter().for_each(|item| append(item, all)),
+                View::Dense(block, window) => {
+                    all.extend_from(&block.numbers, window.numbers(block))
+                }
+            }
+        }
         let mut numbers = Numbers::with_capacity(self.size());
-        self.each_number(|number| numbers.push(number));
-        numbers.into()
+        append(self, &mut numbers);
+        numbers
+    }
+
+    /// Its buffer and its range there, if it is dense.
+    pub(crate) fn dense_numbers(&self) -> Option<(&Numbers, Range<usize>)> {
+        let View::Dense(block, window) = self.view() else { return None };
+        Some((&block.numbers, window.numbers(block)))
+    }
+
+    /// The least and the greatest of its numbers, if it has any.
+    pub(crate) fn bounds(&self) -> Option<(i64, i64)> {
+        match self.view() {
+            View::Number(number) => Some((number, number)),
+            View::List(list) => list
+                .items
+                .iter()
+                .filter_map(Self::bounds)
+                .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
+            View::Dense(block, window) => block.numbers.bounds_in(window.numbers(block)),
+        }
     }
 
     /// The same shape, with each number replaced in turn.
@@ -361,9 +400,12 @@ impl Data {
                 let numbers = self.items().unwrap_or_default().iter();
                 Self::numbers(numbers.map(|item| replace(item.number().unwrap_or(0))))
             }
-            View::Dense(..) => {
+            View::Dense(block, window) => {
                 let mut numbers = Numbers::with_capacity(self.size());
-                self.each_number(|number| numbers.push(replace(number)));
+                block.numbers.each_batch(window.numbers(block), |words| {
+                    words.iter_mut().for_each(|word| *word = replace(*word as i64) as u64);
+                    numbers.extend_from_words(words);
+                });
                 Self::dense(numbers, &self.lengths()[1..])
             }
         }
@@ -465,18 +507,6 @@ impl<'a> Elements<'a> {
                 let block = store.block();
                 (index < len && block.depth == 1).then(|| block.numbers.at(start + index))
             }
-        }
-    }
-
-    /// The index of the first that is the number `wanted`.
-    #[inline]
-    pub(crate) fn position(self, wanted: i64) -> Option<usize> {
-        match self {
-            Self::Listed(items) => items.iter().position(|item| item.number() == Some(wanted)),
-            Self::Dense { store, start, len } => Some(store.block())
-                .filter(|block| block.depth == 1)?
-                .numbers
-                .position(start..start + len, wanted),
         }
     }
 

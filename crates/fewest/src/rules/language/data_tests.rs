@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use super::{Data, Elements};
+use super::{Builtin, Data, Elements, operations};
 
 fn listed(shape: &[usize], numbers: &mut impl Iterator<Item = i64>) -> Data {
     match shape {
@@ -27,7 +27,9 @@ fn a_dense_array_behaves_as_a_list() {
     assert_eq!(size_of::<Data>(), 16);
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..2000 {
-        let shape: Vec<usize> = (0..rng.usize(1..=3)).map(|_| rng.usize(1..=5)).collect();
+        let shape: Vec<usize> = (0..rng.usize(1..=3))
+            .map(|axis| rng.usize(1..=if axis == 1 { 40 } else { 5 }))
+            .collect();
         let (len, shift) = (shape.iter().product(), rng.u32(..64));
         let numbers: Vec<i64> = (0..len).map(|_| rng.i64(..) >> shift).collect();
         let mut dense = Data::dense(numbers.iter().copied().collect(), &shape[1..]);
@@ -43,8 +45,17 @@ fn a_dense_array_behaves_as_a_list() {
             [dense, list] => assert_eq!(dense, list),
         }
         let (index, wanted) = (rng.usize(..=shape[0]), rng.choice(list.flat()).unwrap());
-        let look = |it: Elements| (it.number(index), it.position(wanted));
+        let look = |it: Elements| it.number(index);
         assert_eq!(dense.items().map(look), list.items().map(look));
+        for builtin in [Builtin::Count, Builtin::FindAll, Builtin::Find, Builtin::Contains] {
+            let call =
+                |it: &Data| operations::builtin(builtin, &[it.clone(), Data::Number(wanted)]);
+            assert_eq!(call(&dense), call(&list));
+        }
+        for builtin in [Builtin::Min, Builtin::Max, Builtin::DistinctRows] {
+            let call = |it: &Data| operations::builtin(builtin, std::slice::from_ref(it));
+            assert_eq!(call(&dense), call(&list));
+        }
         let cuts = [0; 2].map(|_| rng.usize(..=shape[0]));
         let [one, two] = [&dense, &list].map(|it| {
             let items = it.items().unwrap();

@@ -2,6 +2,12 @@
 
 use std::ops::Range;
 
+use crate::base::members;
+use crate::simd::Simd;
+
+/// Work on a whole array is done in batches of this many numbers, which stay in the cache.
+pub(super) const BATCH: usize = 1024;
+
 #[derive(Debug, PartialEq)]
 pub(crate) enum Numbers {
     I8(Vec<i8>),
@@ -21,6 +27,7 @@ macro_rules! with_list {
         }
     };
 }
+pub(super) use with_list;
 
 #[inline(always)]
 fn wide(number: &(impl Copy + Into<i64>)) -> i64 {
@@ -123,61 +130,114 @@ impl Numbers {
         }
     }
 
-    /// How far into `range` the first number is that equals `wanted`.
-    pub(crate) fn position(&self, range: Range<usize>, wanted: i64) -> Option<usize> {
-        with_list!(self, list => list[range].iter().position(|number| wide(number) == wanted))
+    /// Calls `visit` with a word for each 64 numbers of `range`, while it returns true. A bit is set if
+    /// its number equals `wanted`.
+    fn each_match_word(
+        &self,
+        range: Range<usize>,
+        wanted: i64,
+        visit: impl FnMut(u64) -> bool,
+    ) -> bool {
+        fn of<T: Copy + PartialEq + TryFrom<i64>>(
+            list: &[T],
+            wanted: i64,
+            mut visit: impl FnMut(u64) -> bool,
+        ) -> bool {
+            let wanted = T::try_from(wanted).ok();
+            let bits = |numbers| wanted.map_or(0, |wanted| bits_where(numbers, |it| it == wanted));
+            list.chunks(64).all(|numbers| visit(bits(numbers)))
+        }
+        with_list!(self, list => of(&list[range], wanted, visit))
+    }
+
+    /// Calls `visit` with the offset in `range` of each number that equals `wanted`, while it
+    /// returns true.
+    #[inline]
+    pub(crate) fn each_match(
+        &self,
+        range: Range<usize>,
+        wanted: i64,
+        mut visit: impl FnMut(usize) -> bool,
+    ) -> bool {
+        let mut first = 0;
+        self.each_match_word(range, wanted, |bits| {
+            first += 64;
+            members(bits).all(|bit| visit(first - 64 + bit))
+        })
+    }
+
+    pub(crate) fn count(&self, range: Range<usize>, wanted: i64) -> usize {
+        let mut count = 0;
+        self.each_match_word(range, wanted, |bits| {
+            count += bits.count_ones() as usize;
+            true
+        });
+        count
     }
 
     /// A bit for each number, which is set if it equals `wanted`.
     pub(crate) fn matches(&self, wanted: i64) -> Vec<u64> {
-        /// Multiplying by this gathers the lowest bit of each byte in the highest byte.
-        const GATHER: u64 = 0x0102_0408_1020_4080;
-        fn of<T: Copy + PartialEq + TryFrom<i64>>(list: &[T], wanted: i64) -> Vec<u64> {
-            let Ok(wanted) = T::try_from(wanted) else { return vec![0; list.len().div_ceil(64)] };
-            let word = |numbers: &[T]| {
-                let mut flags = [0; 64];
-                for (flag, &number) in flags.iter_mut().zip(numbers) {
-                    *flag = u8::from(number == wanted);
-                }
-                let byte = |index: usize| {
-                    (u64::from_le_bytes(flags.as_chunks().0[index]).wrapping_mul(GATHER) >> 56)
-                        as u8
-                };
-                u64::from_le_bytes(std::array::from_fn(byte))
-            };
-            list.chunks(64).map(word).collect()
-        }
-        with_list!(self, list => of(list, wanted))
+        let mut words = Vec::with_capacity(self.len().div_ceil(64));
+        self.each_match_word(0..self.len(), wanted, |bits| {
+            words.push(bits);
+            true
+        });
+        words
     }
 
     /// The least and the greatest, if there are any.
     pub(crate) fn bounds(&self) -> Option<(i64, i64)> {
-        fn of<T: Copy + Ord + Into<i64>>(list: &[T]) -> Option<(i64, i64)> {
-            let (least, greatest) =
-                (list.iter().copied().reduce(T::min)?, list.iter().copied().reduce(T::max)?);
-            Some((least.into(), greatest.into()))
-        }
-        with_list!(self, list => of(list))
+        self.bounds_in(0..self.len())
     }
 
-    /// Takes the numbers as rows of `len`, and copies those that `rows` names. If a row's flag is set,
-    /// its first two numbers are exchanged.
-    pub(crate) fn gather(&self, len: usize, rows: &[(u32, bool)]) -> Self {
-        fn of<T: Copy>(list: &[T], len: usize, rows: &[(u32, bool)]) -> Vec<T> {
-            let mut gathered = Vec::with_capacity(len * rows.len());
-            for &(row, is_turned) in rows {
-                let row = &list[row as usize * len..][..len];
-                gathered.extend((0..len).map(|at| row[at ^ usize::from(is_turned && at < 2)]));
-            }
-            gathered
+    pub(crate) fn bounds_in(&self, range: Range<usize>) -> Option<(i64, i64)> {
+        #[inline(always)]
+        fn of<T: Copy + Ord + Into<i64>>(list: &[T]) -> Option<(i64, i64)> {
+            let first = *list.first()?;
+            let widen =
+                |(least, greatest): (T, T), &next: &T| (least.min(next), greatest.max(next));
+            let (least, greatest) = list.iter().fold((first, first), widen);
+            Some((least.into(), greatest.into()))
         }
-        match self {
-            Self::I8(list) => Self::I8(of(list, len, rows)),
-            Self::I16(list) => Self::I16(of(list, len, rows)),
-            Self::I32(list) => Self::I32(of(list, len, rows)),
-            Self::I64(list) => Self::I64(of(list, len, rows)),
+        Simd::active().widest(
+            #[inline(always)]
+            || with_list!(self, list => of(&list[range.clone()])),
+        )
+    }
+
+    /// Appends the numbers of `other` in `range`.
+    pub(crate) fn extend_from(&mut self, other: &Self, range: Range<usize>) {
+        match (&mut *self, other) {
+            (Self::I8(list), Self::I8(other)) => list.extend_from_slice(&other[range]),
+            _ => other.each_batch(range, |words| self.extend_from_words(words)),
         }
     }
+
+    /// Calls `visit` with the bits of the numbers in `range`, a batch at a time.
+    pub(crate) fn each_batch(&self, range: Range<usize>, mut visit: impl FnMut(&mut [u64])) {
+        let mut words = Vec::new();
+        for first in range.clone().step_by(BATCH) {
+            words.clear();
+            self.push_words(first..range.end.min(first + BATCH), &mut words);
+            visit(&mut words);
+        }
+    }
+}
+
+/// A bit for each of up to 64 `items`, which is set if `test` holds of it.
+#[inline(always)]
+pub(super) fn bits_where<T: Copy>(items: &[T], test: impl Fn(T) -> bool) -> u64 {
+    /// Multiplying by this gathers the lowest bit of each byte in the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut flags = [0; 64];
+    match <&[T; 64]>::try_from(items) {
+        Ok(all) => flags = all.map(|item| u8::from(test(item))),
+        Err(_) => flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = test(item).into()),
+    }
+    let byte = |index: usize| {
+        (u64::from_le_bytes(flags.as_chunks().0[index]).wrapping_mul(GATHER) >> 56) as u8
+    };
+    u64::from_le_bytes(std::array::from_fn(byte))
 }
 
 impl FromIterator<i64> for Numbers {
@@ -188,3 +248,14 @@ impl FromIterator<i64> for Numbers {
         all
     }
 }
+
+macro_rules! from_list {
+    ($($width:ident($narrow:ty)),*) => {$(
+        impl From<Vec<$narrow>> for Numbers {
+            fn from(list: Vec<$narrow>) -> Self {
+                Self::$width(list)
+            }
+        }
+    )*};
+}
+from_list!(I8(i8), I16(i16), I32(i32), I64(i64));

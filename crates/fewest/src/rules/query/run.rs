@@ -176,7 +176,8 @@ impl Runner<'_> {
             Strategy::Field | Strategy::Tiles => {
                 let (pattern, needs_plan) =
                     (self.ends.goal.as_ref(), !self.options.needs_only_cost);
-                instance.solve_walk(strategy, task, pattern, needs_plan, self.machine)
+                let machine = (!self.options.is_for_judge).then_some(self.machine);
+                instance.solve_walk(strategy, task, pattern, needs_plan, machine)
             }
             Strategy::DenseBfs { bits } => {
                 task.budget.check_bytes(dense_bfs::least_bytes(bits)).or(Err(NO_MEMORY))?;

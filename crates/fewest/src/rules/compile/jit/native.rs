@@ -10,10 +10,7 @@ use std::sync::atomic::AtomicBool;
 use super::backend::Function;
 use super::frames::{BatchFrame, BfsFrame, Context, DijkstraFrame, Driver, List};
 use crate::packed::{BfsQueue, DijkstraQueue, Expansion};
-use crate::rules::compile::lower::ir::{Code, Entries, Op};
-
-/// One call bails out after this many steps, which is well under the interpreter's limit.
-const STEPS: i64 = 1 << 25;
+use crate::rules::compile::lower::ir::{Code, Entries, MAX_SPENT, Op};
 
 pub(crate) struct Native {
     function: Arc<Function>,
@@ -55,27 +52,16 @@ impl Native {
         Context {
             arguments: self.arguments.as_ptr(),
             cuts: cuts.as_ptr(),
-            steps: STEPS,
+            steps: MAX_SPENT as i64,
             memory: memory.as_mut_ptr(),
             last_in_memory: memory.len() as u64 - 1,
         }
     }
 
-    /// Appends the successors of the states from `first` on, and returns the index of the first
-    /// state that it did not finish.
+    /// Appends what the states from `first` on emit. Returns the index of the first state that it did
+    /// not finish, and what it has spent.
     #[inline]
     pub(crate) fn run(
-        &self,
-        states: &[u64],
-        first: usize,
-        out: &mut Expansion,
-        cuts: &[AtomicBool],
-    ) -> usize {
-        self.run_in(&mut [0], states, first, out, cuts).0
-    }
-
-    /// As [`run`](Self::run), for code that has `memory`. It also returns the steps that were spent.
-    pub(crate) fn run_in(
         &self,
         memory: &mut [i64],
         states: &[u64],
@@ -116,7 +102,7 @@ impl Native {
         if stopped_at < end {
             out.truncate(out.len_before(stopped_at), emitted_words);
         }
-        (stopped_at, (STEPS - context.steps) as usize)
+        (stopped_at, MAX_SPENT - context.steps as usize)
     }
 
     /// Expands the states of `queue` before `until`, as far as the code gets.

@@ -10,6 +10,8 @@ pub(crate) type Label = u32;
 
 /// Where code jumps to hand its state to the interpreter, which finds the error if there is one.
 pub(crate) const BAIL: Label = 0;
+/// One run of a batch bails out before it has spent this much, which is well under the interpreter's limit.
+pub(crate) const MAX_SPENT: usize = 1 << 25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Operand {
@@ -48,6 +50,7 @@ pub(crate) enum Instruction {
 
 impl Instruction {
     /// The machine's result, or 0 for a divisor that is not allowed.
+    #[inline(always)]
     pub(crate) fn compute(self, a: i64, b: i64) -> i64 {
         match self {
             Self::Add => a.wrapping_add(b),
@@ -167,6 +170,7 @@ impl Entries {
         Self { bounds: numbers.bounds().unwrap_or((0, 0)), numbers }
     }
 
+    #[inline]
     pub(crate) fn get(&self, index: i64) -> Option<i64> {
         let index = usize::try_from(index).ok().filter(|&index| index < self.numbers.len())?;
         Some(self.numbers.at(index))

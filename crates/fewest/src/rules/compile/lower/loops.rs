@@ -4,7 +4,7 @@
 use super::control::{NOTHING, reached};
 use super::ir::Instruction::{Add, And, Equal, Subtract};
 use super::ir::Operand::{self, Constant};
-use super::ir::{Op, Pure};
+use super::ir::{BAIL, Op, Pure};
 use super::loop_variables::{Binding, HAS_ENDED, MAX_SMALL};
 use super::lowering::{ANY, Halt, Lowered, Lowering};
 use super::partial::Partial;
@@ -142,14 +142,14 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// A `distance` whose table the interpreter has made. Any other question is left to that.
+    /// A `distance`, which bails out if the interpreter has not made its table. Any other question is left to that.
     pub(super) fn ask(&mut self, question: Question, arguments: &[Expr]) -> Lowered<Partial> {
         let (Question::Distance, [of, value], Some(surroundings)) =
             (question, arguments, self.surroundings)
         else {
             return Err(Halt::GaveUp);
         };
-        let table = (surroundings.distance_table)(of).ok_or(Halt::GaveUp)?;
+        let table = (surroundings.distance_table)(of).ok_or_else(|| self.jump(BAIL))?;
         let wanted = self.value(value)?;
         self.same_shape(&wanted, &Partial::from(&table.sample), value.span)?;
         let pairs = || wanted.numbers().into_iter().zip(table.ranges.iter().copied());

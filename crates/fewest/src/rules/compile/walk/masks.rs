@@ -63,6 +63,7 @@ pub(crate) struct Masks {
 impl Masks {
     pub(crate) const EMPTY: usize = 0;
 
+    #[inline]
     pub(crate) fn get(&self, mask: usize) -> &[u64] {
         &self.words[mask * self.tiles..][..self.tiles]
     }

@@ -26,7 +26,7 @@ const CANDIDATES: usize = 3;
 
 /// The ops that may be run symbolically: some at first, some for each mode, and at most so many in
 /// all. Each takes about as long as a search does for [`CELLS_PER_OP`] states.
-const FIRST_WORK: usize = 1 << 15;
+const FIRST_WORK: usize = 1 << 13;
 const CELLS_PER_OP: usize = 4;
 const MAX_WORK: usize = 1 << 22;
 /// Making the masks may take this many passes over the grid's bits for each mode. A fact whose index

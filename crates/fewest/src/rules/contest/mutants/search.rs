@@ -337,12 +337,12 @@ impl Results for Search<'_> {
         Ok(Some(self.ways(modulus)))
     }
 
-    fn plan(&self) -> Result<Vec<String>, Error> {
-        let name = |(parent, number): (usize, usize)| {
+    fn each_move(&self, visit: &mut dyn FnMut(&str)) -> Result<(), Error> {
+        for (parent, number) in self.path().iter().filter_map(|label| label.parent) {
             let before = self.graph.words(self.labels[parent].state);
-            self.graph.rules.0.move_name(number, before).into_owned()
-        };
-        Ok(self.path().iter().filter_map(|label| label.parent).map(name).collect())
+            visit(&self.graph.rules.0.move_name(number, before));
+        }
+        Ok(())
     }
 
     fn each_state(

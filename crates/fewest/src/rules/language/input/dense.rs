@@ -2,13 +2,15 @@
 //! wrong, which the reader in `read.rs`, its plain twin, then reads or explains.
 
 use super::form::Form;
+use crate::base::members;
+use crate::rules::language::numbers::{BATCH, bits_where};
 use crate::rules::language::{Data, Numbers, Style};
 
 /// A number of at most this many digits cannot overflow.
 const MAX_DIGITS: usize = 18;
 
 fn is_separator(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r' | b',')
+    (byte == b' ') | (byte.wrapping_sub(b'\t') <= b'\r' - b'\t') | (byte == b',')
 }
 
 /// Reads an array of `form` from the start of `text`, and returns it with its length in bytes.
@@ -38,30 +40,95 @@ pub(super) fn read(form: &Form, text: &[u8]) -> Option<(Data, usize)> {
     Some((Data::dense(numbers, &shape[1..]), end))
 }
 
-/// Reads `count` numbers, which have the forms of `columns` in turn.
+/// The bytes whose tokens are found at once.
+const BLOCK: usize = 64;
+/// Every other bit, from the first.
+const ALTERNATE: u64 = u64::MAX / 3;
+const ONES: u64 = u64::MAX / 255;
+
+/// Reads `count` numbers, which have the forms of `columns` in turn. It finds where the tokens of a
+/// block start before it reads any, so that the processor can read several at once.
 fn spaced(text: &[u8], count: usize, columns: &[Form]) -> Option<(Numbers, usize)> {
-    let (mut numbers, mut at) = (Numbers::with_capacity(count), 0);
-    for _ in 0..count / columns.len() {
-        for column in columns {
-            while is_separator(*text.get(at)?) {
-                at += 1;
+    let (mut numbers, mut words) = (Numbers::with_capacity(count), Vec::new());
+    let (mut left, mut end, mut is_in_token) = (count, 0, false);
+    for (first, block) in (0..).step_by(BLOCK).zip(text.chunks(BLOCK)) {
+        let in_tokens = bits_where(block, |byte| !is_separator(byte));
+        let starts = in_tokens & !(in_tokens << 1 | u64::from(is_in_token));
+        is_in_token = in_tokens >> 63 != 0;
+        // Maps are mostly single digits with single spaces.
+        if starts == in_tokens
+            && (starts == ALTERNATE || starts == !ALTERNATE)
+            && left > BLOCK
+            && bits_where(block, |byte| byte.is_ascii_digit()) == starts
+            && (!is_in_token || text.get(first + BLOCK).is_some_and(|&next| is_separator(next)))
+        {
+            let pairs = block.as_chunks::<2>().0.iter().map(|&pair| u16::from_le_bytes(pair));
+            let shift = if is_in_token { 8 } else { 0 };
+            words.extend(pairs.map(|pair| u64::from(pair >> shift & 0xf)));
+            left -= BLOCK / 2;
+        } else {
+            for start in members(starts).take(left) {
+                let number;
+                (number, end) = number_at(text, first + start)?;
+                words.push(number as u64);
+                left -= 1;
             }
-            let is_negative = text[at] == b'-';
-            at += usize::from(is_negative);
-            let (first, mut magnitude) = (at, 0i64);
-            while let Some(digit @ 0..10) = text.get(at).map(|byte| byte.wrapping_sub(b'0')) {
-                magnitude = magnitude.wrapping_mul(10).wrapping_add(digit.into());
-                at += 1;
-            }
-            let number = if is_negative { magnitude.wrapping_neg() } else { magnitude };
-            let is_whole = text.get(at).is_none_or(|&byte| is_separator(byte));
-            if !(is_whole && (1..=MAX_DIGITS).contains(&(at - first)) && column.admits(number)) {
-                return None;
-            }
-            numbers.push(number);
+        }
+        if words.len() >= BATCH + columns.len() || left == 0 {
+            let rows = &words[..words.len() - words.len() % columns.len()];
+            all_admit(columns, rows).then(|| numbers.extend_from_words(rows))?;
+            words.drain(..rows.len());
+        }
+        if left == 0 {
+            return Some((numbers, end));
         }
     }
-    Some((numbers, at))
+    None
+}
+
+/// The number whose token starts at `start`, and where that ends.
+#[inline(always)]
+fn number_at(text: &[u8], start: usize) -> Option<(i64, usize)> {
+    let is_negative = text[start] == b'-';
+    let first = start + usize::from(is_negative);
+    let (mut magnitude, mut at) = (0i64, first);
+    // Up to eight digits are read in one word, with no branch on how many they are.
+    if let Some(&bytes) = text[first..].first_chunk() {
+        let digits = u64::from_le_bytes(bytes) ^ (ONES * u64::from(b'0'));
+        let others = (digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xf0);
+        let len = others.trailing_zeros() / 8;
+        let digits = digits.unbounded_shl(64 - 8 * len);
+        let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        magnitude = ((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff) as i64;
+        at += len as usize;
+    }
+    while let Some(digit @ 0..10) = text.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+        magnitude = magnitude.wrapping_mul(10).wrapping_add(digit.into());
+        at += 1;
+    }
+    let is_whole = text.get(at).is_none_or(|&byte| is_separator(byte));
+    let number = if is_negative { magnitude.wrapping_neg() } else { magnitude };
+    (is_whole && (1..=MAX_DIGITS).contains(&(at - first))).then_some((number, at))
+}
+
+/// Whether whole `rows` of numbers have the forms of `columns`.
+fn all_admit(columns: &[Form], rows: &[u64]) -> bool {
+    columns.iter().enumerate().all(|(index, column)| {
+        let mut numbers = rows.iter().skip(index).step_by(columns.len());
+        let &Form::Number(low, high) = column else {
+            return numbers.all(|&word| column.admits(word as i64));
+        };
+        // Clamping the ends changes nothing for numbers this short, and keeps the differences in range.
+        let [low, high] = [low, high].map(|end| end.clamp(-(1 << 62), 1 << 62));
+        let outside = |all: i64, &word: &u64| all | (word as i64 - low) | (high - word as i64);
+        let signs = if columns.len() == 1 {
+            rows.iter().fold(0, outside)
+        } else {
+            numbers.fold(0, outside)
+        };
+        signs >= 0
+    })
 }
 
 /// Reads `count` characters of the form `cell`, in tokens of `len`.

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::queue::{Csr, DisjointSets, counting_sort};
+use crate::rules::language::numbers::BATCH;
 use crate::rules::language::{Connectivity, Elements, GraphKind};
 
 /// The ends of some edges, with the vertices counted from 0.
@@ -31,23 +32,28 @@ pub(crate) enum Breach {
 impl EdgeList {
     /// Reads rows whose first two numbers are in `first..=last`.
     pub(crate) fn new(rows: Elements, (first, last): (i64, i64)) -> Self {
-        let ends = |row| {
-            let items = rows.row(row).unwrap_or_default();
-            [0, 1].map(|column| (items.number(column).unwrap_or(first) - first) as u32)
-        };
+        let mut ends = Vec::with_capacity(rows.len());
+        let mut words = Vec::new();
+        for start in (0..rows.len()).step_by(BATCH) {
+            let batch = rows.slice(start..rows.len().min(start + BATCH));
+            words.clear();
+            batch.push_words(&mut words);
+            let vertex = |word: u64| (word as i64 - first) as u32;
+            let batch = words.chunks_exact(words.len() / batch.len());
+            ends.extend(batch.map(|row| [vertex(row[0]), vertex(row[1])]));
+        }
         let vertices = if first <= last { (last - first) as usize + 1 } else { 0 };
-        Self { vertices, ends: (0..rows.len()).map(ends).collect() }
+        Self { vertices, ends }
     }
 
     pub(crate) fn breach(&self, kind: GraphKind) -> Option<Breach> {
-        let mut first_of = HashMap::default();
+        let (mut first_of, has_repeat) =
+            (HashMap::default(), kind.is_simple && self.has_repeat(kind));
         for (edge, &ends) in self.ends.iter().enumerate() {
             if kind.is_loopless && ends[0] == ends[1] {
                 return Some(Breach::Loop(edge));
             }
-            if kind.is_simple
-                && let Some(earlier) = first_of.insert(kind.key(ends), edge)
-            {
+            if has_repeat && let Some(earlier) = first_of.insert(kind.key(ends), edge) {
                 return Some(Breach::Repeat { edge, earlier });
             }
         }
@@ -78,6 +84,18 @@ impl EdgeList {
             }
         }
         (0..self.vertices as u32).find(|&it| is_connected && sets.root(it) != 0).map(Breach::Apart)
+    }
+
+    /// This is much quicker than the hash table that then finds the first repeat.
+    fn has_repeat(&self, kind: GraphKind) -> bool {
+        let mut targets = vec![0; self.ends.len()];
+        let keyed = || self.ends.iter().map(|&ends| kind.key(ends).into());
+        let offsets = counting_sort(keyed, self.vertices, |at, to| targets[at] = to);
+        let (graph, mut last_from) = (Csr { offsets, targets }, vec![u32::MAX; self.vertices]);
+        (0..self.vertices as u32).any(|from| {
+            let mut targets = graph.neighbours(from).iter();
+            targets.any(|&to| std::mem::replace(&mut last_from[to as usize], from) == from)
+        })
     }
 
     /// For each vertex, the indices of the edges that have it at this `end`: 0 for the tail, and 1

@@ -6,7 +6,8 @@ use foldhash::HashSet;
 
 use super::messages::{NOT_AN_ELEMENT, WANTS_ARRAY, WANTS_GRID, WANTS_NUMBER};
 use crate::queue::counting_sort;
-use crate::rules::language::{Data, Elements};
+use crate::rules::language::numbers::with_list;
+use crate::rules::language::{Data, Elements, Numbers};
 
 /// Calls `visit` with the indices of each element that equals `wanted`, while it returns true.
 pub(super) fn each_match(
@@ -15,17 +16,24 @@ pub(super) fn each_match(
     path: &mut Vec<i64>,
     visit: &mut impl FnMut(&[i64]) -> bool,
 ) -> Result<bool, &'static str> {
-    if let (1, &Data::Number(wanted)) = (array.depth(), wanted) {
-        let (items, mut from) = (array.items().unwrap_or_default(), 0);
-        while let Some(offset) = items.slice(from..items.len()).position(wanted) {
-            path.push((from + offset) as i64);
-            if !visit(path) {
-                return Ok(false);
+    if let (Some((numbers, range)), &Data::Number(wanted)) = (array.dense_numbers(), wanted) {
+        let (lengths, outer) = (array.lengths(), path.len());
+        path.resize(outer + lengths.len(), 0);
+        let (row_len, mut row) = (lengths[lengths.len() - 1], 0..0);
+        let continues = numbers.each_match(range, wanted, |offset| {
+            // Dividing is slow, so it is done once for each row that has a match.
+            if !row.contains(&offset) {
+                let mut rest = offset;
+                for (index, len) in path[outer..].iter_mut().zip(&lengths).rev() {
+                    (*index, rest) = ((rest % len) as i64, rest / len);
+                }
+                row = offset - offset % row_len..offset - offset % row_len + row_len;
             }
-            path.pop();
-            from += offset + 1;
-        }
-        return Ok(true);
+            path[outer + lengths.len() - 1] = (offset - row.start) as i64;
+            visit(path)
+        });
+        path.truncate(outer);
+        return Ok(continues);
     }
     for (index, item) in (0..).zip(array.items().ok_or(WANTS_ARRAY)?.iter()) {
         let item = &*item;
@@ -48,7 +56,10 @@ pub(super) fn each_match(
 pub(super) fn count(array: &Data, wanted: &Data) -> Result<i64, &'static str> {
     let mut count = 0;
     if let (Some(_), &Data::Number(wanted)) = (array.items(), wanted) {
-        array.each_number(|number| count += i64::from(number == wanted));
+        match array.dense_numbers() {
+            Some((numbers, range)) => count = numbers.count(range, wanted) as i64,
+            None => array.each_number(|number| count += i64::from(number == wanted)),
+        }
         return Ok(count);
     }
     each_match(array, wanted, &mut Vec::new(), &mut |_| {
@@ -67,19 +78,20 @@ pub(super) fn position(indices: &[i64]) -> Data {
 }
 
 /// The array of positions that have `axes` of these indices each.
-pub(super) fn positions(indices: Vec<i64>, axes: usize) -> Data {
-    match axes {
-        2.. if !indices.is_empty() => Data::dense(indices.into_iter().collect(), &[axes]),
-        _ => Data::numbers(indices),
+pub(super) fn positions(indices: Numbers, axes: usize) -> Data {
+    match (indices.len(), axes) {
+        (0, _) => Data::numbers([]),
+        (_, 1) => Data::dense(indices, &[]),
+        _ => Data::dense(indices, &[axes]),
     }
 }
 
 /// The concatenated indices of all matches, and the number of indices in each.
-pub(super) fn find_all(array: &Data, wanted: &Data) -> Result<(Vec<i64>, usize), &'static str> {
-    let mut all = Vec::new();
+pub(super) fn find_all(array: &Data, wanted: &Data) -> Result<(Numbers, usize), &'static str> {
+    let mut all = Numbers::with_capacity(0);
     let mut axes = None;
     let is_regular = each_match(array, wanted, &mut Vec::new(), &mut |indices| {
-        all.extend_from_slice(indices);
+        indices.iter().for_each(|&index| all.push(index));
         *axes.get_or_insert(indices.len()) == indices.len()
     })?;
     if is_regular { Ok((all, axes.unwrap_or(1))) } else { Err(WANTS_GRID) }
@@ -124,40 +136,55 @@ pub(super) fn group(rows: &Data, column: i64, count: i64) -> Result<Data, String
     let items = rows.items().ok_or(WANTS_ARRAY)?;
     let mut keys = Vec::with_capacity(items.len());
     for index in 0..items.len() {
+        if let Some(key) = items.row(index).and_then(|row| row.number(column as usize))
+            && position_of(key) < count
+        {
+            keys.push(key as u32);
+            continue;
+        }
         let row = || items.at(index).brief();
         let key = items.row(index).ok_or(WANTS_GRID)?.get(column as usize);
         let key = key.ok_or_else(|| format!("the row {} has no column {column}", row()))?;
-        match position_of(key.number().ok_or(WANTS_NUMBER)?) {
-            key if key < count => keys.push(key as u32),
-            _ => return Err(format!("column {column} of the row {} is outside 0..{count}", row())),
-        }
+        key.number().ok_or(WANTS_NUMBER)?;
+        return Err(format!("column {column} of the row {} is outside 0..{count}", row()));
     }
-    let mut sorted = vec![(0, false); keys.len()];
+    let mut sorted = vec![0; keys.len()];
     let keyed = || keys.iter().copied().zip(0..);
-    let offsets = counting_sort(keyed, count, |at, row| sorted[at].0 = row);
-    grouped(rows, &sorted, &offsets)
-}
-
-/// Copies the `rows` that `sorted` names, and cuts them into groups at `offsets`. Only edges may have
-/// the flag of [`Numbers::gather`](crate::rules::language::Numbers::gather).
-pub(super) fn grouped(
-    rows: &Data,
-    sorted: &[(u32, bool)],
-    offsets: &[u32],
-) -> Result<Data, String> {
+    let offsets = counting_sort(keyed, count, |at, row| sorted[at] = row);
     let copy = match (rows.depth(), rows.cols()) {
         (2, Some(cols @ 1..)) if !sorted.is_empty() => {
-            Data::check_size(sorted.len() * cols as usize)?;
-            Data::dense(rows.buffer().gather(cols as usize, sorted), &[cols as usize])
+            let (numbers, cols) = (rows.buffer(), cols as usize);
+            let gathered = with_list!(&*numbers, list => gather(list, cols, &sorted).into());
+            Data::dense(gathered, &[cols])
         }
-        _ => {
-            let items = rows.items().unwrap_or_default();
-            Data::array(
-                sorted.iter().map(|&(row, _)| items.at(row as usize).into_owned()).collect(),
-            )?
-        }
+        _ => Data::array(sorted.iter().map(|&row| items.at(row as usize).into_owned()).collect())?,
     };
-    let (items, empty) = (copy.items().unwrap_or_default(), Data::numbers([]));
+    groups(&copy, &offsets)
+}
+
+/// Takes `list` as rows of `len`, and copies those that `rows` names.
+fn gather<T: Copy + Default>(list: &[T], len: usize, rows: &[u32]) -> Vec<T> {
+    let mut gathered = vec![T::default(); len * rows.len()];
+    for (copy, &row) in gathered.chunks_exact_mut(len).zip(rows) {
+        copy_row(copy, &list[row as usize * len..]);
+    }
+    gathered
+}
+
+/// Fills `to` from the start of `from`. Rows are short, and a copy of a known length needs no call.
+#[inline(always)]
+pub(super) fn copy_row<T: Copy>(to: &mut [T], from: &[T]) {
+    match to.len() {
+        2 => to.copy_from_slice(&from[..2]),
+        3 => to.copy_from_slice(&from[..3]),
+        4 => to.copy_from_slice(&from[..4]),
+        len => to.copy_from_slice(&from[..len]),
+    }
+}
+
+/// Cuts `rows` into groups at `offsets`.
+pub(super) fn groups(rows: &Data, offsets: &[u32]) -> Result<Data, String> {
+    let (items, empty) = (rows.items().unwrap_or_default(), Data::numbers([]));
     let mut groups = Vec::with_capacity(offsets.len());
     for &[first, end] in offsets.array_windows() {
         let group = items.slice(first as usize..end as usize);
@@ -167,6 +194,12 @@ pub(super) fn grouped(
 }
 
 pub(super) fn distinct_rows(array: &Data) -> Result<bool, &'static str> {
+    if let Some((numbers, range)) = array.dense_numbers() {
+        let (width, count) = (numbers.width(), array.items().unwrap_or_default().len());
+        let bytes = &numbers.as_bytes()[range.start * width..range.end * width];
+        let mut seen = HashSet::with_capacity_and_hasher(count, Default::default());
+        return Ok(bytes.chunks(bytes.len() / count).all(|row| seen.insert(row)));
+    }
     let mut seen = HashSet::default();
     Ok(array.items().ok_or(WANTS_ARRAY)?.iter().all(|row| seen.insert(row)))
 }

@@ -121,7 +121,8 @@ impl Interpreter<'_> {
             let graph = Graph::new(&arguments[0], &arguments[1], way);
             self.graphs.push(graph.map_err(|error| exit(error, span))?);
         }
-        let graph = &self.graphs[known.unwrap_or(self.graphs.len() - 1)];
+        let index = known.unwrap_or(self.graphs.len() - 1);
+        let graph = &mut self.graphs[index];
         let distances = graph.distances(&arguments[2]).map_err(|error| exit(error, span))?;
         // The search takes far longer than its steps, which count only the result.
         self.budget.map_or(Ok(()), |budget| budget.poll(0)).map_err(Exit::Stopped)?;
@@ -129,31 +130,27 @@ impl Interpreter<'_> {
     }
 
     fn search_grid(&mut self, builtin: Builtin, arguments: &[Expr], span: Span) -> Ran<Data> {
-        let mut values = Vec::new();
+        let (mut values, mut symbol) = (Vec::new(), None);
         for (number, argument) in arguments.iter().enumerate() {
-            let is_sources = builtin == Builtin::Distances && number == 1;
-            values.push(match &argument.kind {
-                // The sources may be millions, so they are not each made an array.
-                Kind::Builtin(Builtin::FindAll, of) if is_sources => {
-                    let (indices, axes) = self.find_all(of, argument.span)?;
-                    let is_flat = axes == values.first().map_or(0, Data::depth);
-                    match is_flat && indices.len() <= MAX_ELEMENTS {
-                        true => Data::numbers(indices),
-                        false => self.value(argument)?,
-                    }
-                }
-                _ => self.value(argument)?,
+            let (Builtin::Distances, 1, Kind::Builtin(Builtin::FindAll, of)) =
+                (builtin, number, &argument.kind)
+            else {
+                values.push(self.value(argument)?);
+                continue;
+            };
+            // The sources may be millions, so the cells of a map that hold a symbol are not listed.
+            let of = self.values(of)?;
+            self.spend(of[0].size(), argument.span)?;
+            symbol = of[1].number().filter(|_| of[0].has_shape_of(&values[0]) && of[0].depth() > 0);
+            values.push(match symbol {
+                Some(_) => of[0].clone(),
+                None => operations::builtin(Builtin::FindAll, &of)
+                    .map_err(|why| argument.span.fault(why))?,
             });
         }
         self.spend(values[0].size().saturating_sub(1), span)?;
         self.check_memory(2 * values[0].size())?;
-        grids::search(builtin, &values).map_err(|error| exit(error, span))
-    }
-
-    fn find_all(&mut self, arguments: &[Expr], span: Span) -> Ran<(Vec<i64>, usize)> {
-        let arguments = self.values(arguments)?;
-        self.spend(arguments[0].size(), span)?;
-        Ok(arrays::find_all(&arguments[0], &arguments[1]).map_err(|why| span.fault(why))?)
+        grids::search(builtin, &values, symbol).map_err(|error| exit(error, span))
     }
 
     fn values(&mut self, expressions: &[Expr]) -> Ran<Vec<Data>> {
@@ -284,7 +281,10 @@ impl Interpreter<'_> {
             }
             Range::Items(Expr { span, kind: Kind::Builtin(Builtin::FindAll, arguments) }) => {
                 // Unlike an array, the range of a loop may have more numbers than the limit.
-                let (indices, axes) = self.find_all(arguments, *span)?;
+                let arguments = self.values(arguments)?;
+                self.spend(arguments[0].size(), *span)?;
+                let (indices, axes) = arrays::find_all(&arguments[0], &arguments[1])
+                    .map_err(|why| span.fault(why))?;
                 Ok(Items::Elements(arrays::positions(indices, axes), 0))
             }
             Range::Items(array) => match self.value(array)? {

@@ -7,27 +7,48 @@ use super::graphs::dijkstra;
 use super::messages::WANTS_GRID;
 use crate::base::Error;
 use crate::grid::{Distances, Grid};
-use crate::rules::language::{Builtin, Data};
+use crate::rules::language::numbers::with_list;
+use crate::rules::language::{Builtin, Data, Numbers};
 
 fn invalid(cause: impl Into<String>) -> Error {
     Error::Invalid(cause.into())
 }
 
-/// Runs `distances` or `components`.
-pub(super) fn search(builtin: Builtin, arguments: &[Data]) -> Result<Data, Error> {
+/// Sources that are more than this fraction (1/n) of the cells are thinned out before the search.
+const MANY_SOURCES: usize = 32;
+/// With at most this many symbols for walls, a pass for each is quicker than looking cells up.
+const FEW_WALLS: usize = 64;
+
+/// Runs `distances` or `components`. With a `symbol`, the sources are given as a grid of the same
+/// shape, in which they hold that.
+pub(super) fn search(
+    builtin: Builtin,
+    arguments: &[Data],
+    symbol: Option<i64>,
+) -> Result<Data, Error> {
     let grid = &arguments[0];
-    let numbers = if builtin == Builtin::Components {
-        Cells::new(grid, &arguments[1])?.components()?
+    let is_labelling = builtin == Builtin::Components;
+    let mut cells = Cells::new(grid, &arguments[if is_labelling { 1 } else { 2 }])?;
+    let numbers = if is_labelling {
+        cells.components()?.into()
     } else {
-        let mut cells = Cells::new(grid, &arguments[2])?;
-        let sources = cells.indices(&arguments[1], grid)?;
+        let mut sources = Vec::new();
+        match symbol.map(|symbol| (arguments[1].buffer(), symbol)) {
+            Some((map, symbol)) => {
+                _ = map.each_match(0..map.len(), symbol, |cell| {
+                    sources.push(cell as u32);
+                    true
+                })
+            }
+            None => sources = cells.indices(&arguments[1], grid)?,
+        }
         for &source in &sources {
-            cells.is_free[source] = true;
+            cells.is_free[source as usize] = true;
         }
         let prices = arguments.get(3).map(|prices| cells.prices(prices, grid, &sources));
         cells.distances(&sources, prices.transpose()?.as_deref())?
     };
-    Ok(grid.refilled(numbers))
+    Ok(if numbers.len() == 0 { grid.clone() } else { Data::dense(numbers, &cells.axes[1..]) })
 }
 
 /// Which cells of a grid are free, in row order.
@@ -42,13 +63,23 @@ impl Cells {
         let mut walls = walls.flat();
         walls.sort_unstable();
         walls.dedup();
-        let mut is_free = Vec::with_capacity(grid.size());
-        grid.each_number(|cell| is_free.push(walls.binary_search(&cell).is_err()));
+        let is_free = match &*grid.buffer() {
+            Numbers::I8(cells) if walls.len() <= FEW_WALLS => {
+                let mut is_free = vec![true; cells.len()];
+                for wall in walls.iter().filter_map(|&wall| i8::try_from(wall).ok()) {
+                    is_free.iter_mut().zip(cells).for_each(|(free, &cell)| *free &= cell != wall);
+                }
+                is_free
+            }
+            cells => {
+                (0..cells.len()).map(|at| walls.binary_search(&cells.at(at)).is_err()).collect()
+            }
+        };
         Ok(Self { axes, is_free })
     }
 
     /// Converts cells, which are rows of indices or one flat list of them, to positions.
-    fn indices(&self, cells: &Data, grid: &Data) -> Result<Vec<usize>, Error> {
+    fn indices(&self, cells: &Data, grid: &Data) -> Result<Vec<u32>, Error> {
         let (axes, numbers) = (&self.axes, cells.flat());
         if !numbers.len().is_multiple_of(axes.len())
             || cells.depth() > 1 && cells.cols() != Some(axes.len() as i64)
@@ -59,7 +90,7 @@ impl Cells {
             let along = |at: usize, (&index, &len): (&i64, &usize)| {
                 usize::try_from(index).ok().filter(|&index| index < len).map(|it| at * len + it)
             };
-            cell.iter().zip(axes).try_fold(0, along).ok_or_else(|| {
+            cell.iter().zip(axes).try_fold(0, along).map(|at| at as u32).ok_or_else(|| {
                 invalid(format!("the cell {cell:?} is out of bounds for {}", grid.describe()))
             })
         };
@@ -67,7 +98,7 @@ impl Cells {
     }
 
     /// Checks the prices. No shortest path enters a wall or a source, so theirs become 1.
-    fn prices(&self, prices: &Data, grid: &Data, sources: &[usize]) -> Result<Vec<u64>, Error> {
+    fn prices(&self, prices: &Data, grid: &Data, sources: &[u32]) -> Result<Vec<u64>, Error> {
         if !prices.has_shape_of(grid) {
             return Err(invalid(format!(
                 "the prices are {}, and the grid is {}",
@@ -77,15 +108,15 @@ impl Cells {
         }
         let mut prices = prices.flat();
         for &source in sources {
-            prices[source] = 1;
+            prices[source as usize] = 1;
         }
-        let checked = |(price, &is_free): (i64, &bool)| match is_free {
-            true => {
-                u64::try_from(price).map_err(|_| invalid(format!("a price is negative: {price}")))
-            }
-            false => Ok(1),
-        };
-        prices.into_iter().zip(&self.is_free).map(checked).collect()
+        for (price, &is_free) in prices.iter_mut().zip(&self.is_free) {
+            *price = if is_free { *price } else { 1 };
+        }
+        match prices.iter().find(|&&price| price < 0) {
+            Some(price) => Err(invalid(format!("a price is negative: {price}"))),
+            None => Ok(bytemuck::cast_vec(prices)),
+        }
     }
 
     /// The library's map of these cells, if it can hold them.
@@ -99,8 +130,36 @@ impl Cells {
         Grid::from_cells(rows, cols, &self.is_free, |is_free| is_free).map(Some)
     }
 
-    fn distances(&self, sources: &[usize], prices: Option<&[u64]>) -> Result<Vec<i64>, Error> {
-        let Some(mut grid) = self.grid()?.filter(|_| !sources.is_empty()) else {
+    /// The distance of each cell from the nearest source, or -1. Of many sources, those that touch
+    /// no other free cell become walls, since the kernels take long over each source.
+    fn distances(&mut self, sources: &[u32], prices: Option<&[u64]>) -> Result<Numbers, Error> {
+        let len = self.is_free.len();
+        if sources.len() <= len / MANY_SOURCES {
+            return self.field(sources, prices);
+        }
+        let mut is_open = self.is_free.clone();
+        sources.iter().for_each(|&source| is_open[source as usize] = false);
+        // A neighbour around the end of a row is counted too, which only keeps a source more.
+        let mut is_needed = is_open.clone();
+        let mut stride = 1;
+        for axis in self.axes.iter().rev() {
+            is_needed[stride..].iter_mut().zip(&is_open).for_each(|(it, open)| *it |= open);
+            is_needed.iter_mut().zip(&is_open[stride..]).for_each(|(it, open)| *it |= open);
+            stride *= axis;
+        }
+        self.is_free.iter_mut().zip(&is_needed).for_each(|(free, needed)| *free &= needed);
+        let needed: Vec<u32> =
+            sources.iter().copied().filter(|&it| is_needed[it as usize]).collect();
+        let mut distances = self.field(&needed, prices)?;
+        with_list!(&mut distances, list => sources.iter().for_each(|&it| list[it as usize] = 0));
+        Ok(distances)
+    }
+
+    fn field(&self, sources: &[u32], prices: Option<&[u64]>) -> Result<Numbers, Error> {
+        if sources.is_empty() {
+            return Ok(vec![-1i8; self.is_free.len()].into());
+        }
+        let Some(mut grid) = self.grid()? else {
             return self.plain_distances(sources, prices);
         };
         if let Some(prices) = prices {
@@ -109,24 +168,21 @@ impl Cells {
         if let [layers, _, _] = self.axes[..] {
             grid = grid.in_layers(layers)?;
         }
-        let field = grid.field_from(sources.iter().map(|&source| grid.cell(source))).compute();
+        let field =
+            grid.field_from(sources.iter().map(|&source| grid.cell(source as usize))).compute();
         match field.and_then(|field| field.into_distances()) {
-            Ok(Distances::I32(all)) => Ok(all.into_iter().map(i64::from).collect()),
-            Ok(Distances::I64(all)) => Ok(all),
+            Ok(Distances::I32(all)) => Ok(all.into()),
+            Ok(Distances::I64(all)) => Ok(all.into()),
             // A field's keys hold less than 63 bits.
             Ok(Distances::F64(_)) | Err(Error::Overflow) => self.plain_distances(sources, prices),
             Err(error) => Err(error),
         }
     }
 
-    fn plain_distances(
-        &self,
-        sources: &[usize],
-        prices: Option<&[u64]>,
-    ) -> Result<Vec<i64>, Error> {
+    fn plain_distances(&self, sources: &[u32], prices: Option<&[u64]>) -> Result<Numbers, Error> {
         let step = |to: usize| (to as u32, prices.map_or(1, |prices| prices[to]));
-        let sources = sources.iter().map(|&source| source as u32);
-        dijkstra(self.is_free.len(), sources, |from| self.neighbours(from as usize).map(step))
+        let steps = |from: u32| self.neighbours(from as usize).map(step);
+        Ok(dijkstra(self.is_free.len(), sources, steps)?.into())
     }
 
     fn components(&self) -> Result<Vec<i64>, Error> {
@@ -181,14 +237,18 @@ mod tests {
             let mut cells = Cells { axes, is_free };
             assert_eq!(cells.components().unwrap(), cells.plain_components());
 
-            let sources: Vec<usize> = (0..rng.usize(1..4)).map(|_| rng.usize(..len)).collect();
-            sources.iter().for_each(|&source| cells.is_free[source] = true);
+            let count = if rng.bool() { rng.usize(1..4) } else { rng.usize(..len) };
+            let sources: Vec<u32> = (0..count).map(|_| rng.u32(..len as u32)).collect();
+            sources.iter().for_each(|&source| cells.is_free[source as usize] = true);
             let most = rng.choice([0, 1, 9, 1 << 40, 1 << 61]).unwrap();
             let prices: Vec<u64> = (0..len).map(|_| rng.u64(..=most)).collect();
             for prices in [None, Some(&prices[..])] {
+                let listed = |numbers: Numbers| Data::dense(numbers, &[]).flat();
+                let mut thinned =
+                    Cells { axes: cells.axes.clone(), is_free: cells.is_free.clone() };
                 assert_eq!(
-                    cells.distances(&sources, prices),
-                    cells.plain_distances(&sources, prices)
+                    thinned.distances(&sources, prices).map(listed),
+                    cells.plain_distances(&sources, prices).map(listed)
                 );
             }
         }

@@ -48,7 +48,13 @@ pub(crate) trait Results {
     fn number(&self, question: Question) -> Result<Option<i64>, Error>;
     /// Answers `ways(modulus)`, or returns `None` if the plans are infinitely many.
     fn ways_modulo(&self, modulus: u64) -> Result<Option<i64>, Error>;
-    fn plan(&self) -> Result<Vec<String>, Error>;
+    /// Calls `visit` with the name of each move of the plan.
+    fn each_move(&self, visit: &mut dyn FnMut(&str)) -> Result<(), Error>;
+
+    /// Answers `path` for a state variable, if there is a fast method for it.
+    fn path_of(&self, _variable: usize) -> Result<Option<Data>, Error> {
+        Ok(None)
+    }
     /// Calls `visit` with each state. The cost is given only for `Among::Reached`.
     fn each_state(&self, among: Among, visit: &mut dyn FnMut(u64, Vec<Data>) -> Ran<()>)
     -> Ran<()>;

@@ -13,6 +13,7 @@ mod moves;
 pub(crate) mod operations;
 mod output;
 mod pattern;
+mod printing;
 mod scalars;
 mod statements;
 
@@ -20,5 +21,5 @@ pub(crate) use arrays::slice;
 pub(crate) use exit::{Exit, Ran};
 pub(crate) use interpreter::*;
 pub(crate) use items::Items;
-pub(crate) use output::write_number;
 pub(crate) use pattern::{Pattern, Piece, Step, Steps};
+pub(crate) use printing::write_number;

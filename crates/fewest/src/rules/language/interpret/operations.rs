@@ -5,12 +5,12 @@ use super::messages::{EMPTY, WANTS_ARRAY, WANTS_GRID, WANTS_NUMBER, mismatch};
 use super::{arrays, grids};
 use crate::rules::language::{Builtin, Data, Operator};
 
-#[inline]
+#[inline(always)]
 pub(crate) fn arithmetic(operator: Operator, a: i64, b: i64) -> Result<i64, String> {
     let differ_in_sign = |rest: i64| rest != 0 && (rest < 0) != (b < 0);
     let (result, symbol) = match operator {
         Operator::Divide | Operator::Remainder if b == 0 => {
-            return Err(format!("{a} is divided by zero"));
+            return Err(a.to_string() + " is divided by zero");
         }
         Operator::ShiftLeft | Operator::ShiftRight if !(0..64).contains(&b) => {
             return Err(format!("the shift by {b} is outside 0..64"));
@@ -38,7 +38,12 @@ pub(crate) fn arithmetic(operator: Operator, a: i64, b: i64) -> Result<i64, Stri
         Operator::And => return Ok((a != 0 && b != 0).into()),
         Operator::Or => return Ok((a != 0 || b != 0).into()),
     };
-    result.ok_or_else(|| format!("overflow: {a} {symbol} {b} does not fit 64 bits"))
+    result.ok_or_else(|| overflow(a, symbol, b))
+}
+
+#[cold]
+fn overflow(a: i64, symbol: &str, b: i64) -> String {
+    format!("overflow: {a} {symbol} {b} does not fit 64 bits")
 }
 
 pub(super) fn binary(operator: Operator, a: &Data, b: &Data) -> Result<Data, String> {
@@ -49,13 +54,30 @@ pub(super) fn binary(operator: Operator, a: &Data, b: &Data) -> Result<Data, Str
         }
         (Operator::Equal | Operator::NotEqual, ..) => Err(mismatch(&a.describe(), &b.describe())),
         _ if !operator.is_arithmetic() => Err(WANTS_NUMBER.into()),
-        (_, &Data::Number(a), _) => each(b, |b| arithmetic(operator, a, b)),
-        (_, _, &Data::Number(b)) => each(a, |a| arithmetic(operator, a, b)),
-        _ if a.has_shape_of(b) => {
-            let mut right = b.flat().into_iter();
-            each(a, |a| arithmetic(operator, a, right.next().unwrap_or(0)))
-        }
+        _ if a.number().or(b.number()).is_some() || a.has_shape_of(b) => match operator {
+            // Each of these gets a loop of its own.
+            Operator::Add => pairwise(a, b, |a, b| arithmetic(Operator::Add, a, b)),
+            Operator::Subtract => pairwise(a, b, |a, b| arithmetic(Operator::Subtract, a, b)),
+            Operator::Multiply => pairwise(a, b, |a, b| arithmetic(Operator::Multiply, a, b)),
+            _ => pairwise(a, b, |a, b| arithmetic(operator, a, b)),
+        },
         _ => Err(mismatch(&a.describe(), &b.describe())),
+    }
+}
+
+/// Applies `operation` to the numbers of two arrays of one shape, or of an array and a number.
+fn pairwise(
+    a: &Data,
+    b: &Data,
+    operation: impl Fn(i64, i64) -> Result<i64, String>,
+) -> Result<Data, String> {
+    match (a, b) {
+        (&Data::Number(a), _) => each(b, |b| operation(a, b)),
+        (_, &Data::Number(b)) => each(a, |a| operation(a, b)),
+        _ => {
+            let mut right = b.flat().into_iter();
+            each(a, |a| operation(a, right.next().unwrap_or(0)))
+        }
     }
 }
 
@@ -74,6 +96,15 @@ fn each(
     error.map_or(Ok(result), Err)
 }
 
+fn sum(array: &Data) -> Result<i64, String> {
+    let (mut total, mut last) = (0i64, 0);
+    let fits = array.all_numbers(&mut |next| {
+        last = next;
+        total.checked_add(next).map(|sum| total = sum).is_some()
+    });
+    if fits { Ok(total) } else { arithmetic(Operator::Add, total, last) }
+}
+
 pub(crate) fn gcd(a: i64, b: i64) -> Result<i64, String> {
     let (mut x, mut y) = (a.unsigned_abs(), b.unsigned_abs());
     while y != 0 {
@@ -85,18 +116,6 @@ pub(crate) fn gcd(a: i64, b: i64) -> Result<i64, String> {
 pub(crate) fn builtin(builtin: Builtin, arguments: &[Data]) -> Result<Data, String> {
     let number = |index: usize| arguments[index].number().ok_or(WANTS_NUMBER);
     let items = || arguments[0].items().ok_or(WANTS_ARRAY);
-    let fold = |join: &dyn Fn(i64, i64) -> Result<i64, String>| {
-        items()?;
-        let mut total = Ok(None);
-        arguments[0].all_numbers(&mut |next| {
-            total = match total {
-                Ok(Some(total)) => join(total, next).map(Some),
-                _ => Ok(Some(next)),
-            };
-            total.is_ok()
-        });
-        total
-    };
     Ok(Data::Number(match (builtin, arguments.len()) {
         (Builtin::Len, _) => items()?.len() as i64,
         (Builtin::Cols, _) => arguments[0].cols().ok_or(WANTS_GRID)?,
@@ -105,9 +124,9 @@ pub(crate) fn builtin(builtin: Builtin, arguments: &[Data]) -> Result<Data, Stri
         }
         (Builtin::Min, 2) => number(0)?.min(number(1)?),
         (Builtin::Max, 2) => number(0)?.max(number(1)?),
-        (Builtin::Min, _) => fold(&|a, b| Ok(a.min(b)))?.ok_or(EMPTY)?,
-        (Builtin::Max, _) => fold(&|a, b| Ok(a.max(b)))?.ok_or(EMPTY)?,
-        (Builtin::Sum, _) => fold(&|a, b| arithmetic(Operator::Add, a, b))?.unwrap_or(0),
+        (Builtin::Min, _) => items().map(|_| arguments[0].bounds())?.ok_or(EMPTY)?.0,
+        (Builtin::Max, _) => items().map(|_| arguments[0].bounds())?.ok_or(EMPTY)?.1,
+        (Builtin::Sum, _) => items().map(|_| sum(&arguments[0]))??,
         (Builtin::Any, _) => {
             items().map(|_| !arguments[0].all_numbers(&mut |number| number == 0))?.into()
         }
@@ -136,11 +155,11 @@ pub(crate) fn builtin(builtin: Builtin, arguments: &[Data]) -> Result<Data, Stri
         (Builtin::Gcd, _) => gcd(number(0)?, number(1)?)?,
         (Builtin::Steps, _) => return arrays::steps(number(0)?),
         (Builtin::Distances | Builtin::Components, _) => {
-            return grids::search(builtin, arguments).map_err(|error| error.to_string());
+            return grids::search(builtin, arguments, None).map_err(|error| error.to_string());
         }
         (Builtin::GraphDistances(orientation), _) => {
             let graph = Graph::new(&arguments[0], &arguments[1], orientation);
-            let distances = graph.and_then(|graph| graph.distances(&arguments[2]));
+            let distances = graph.and_then(|mut graph| graph.distances(&arguments[2]));
             return distances.map_err(|error| error.to_string());
         }
         (Builtin::Adjacency(orientation), _) => {

@@ -6,8 +6,9 @@ use foldhash::HashMap;
 
 use super::arrays::position_of;
 use super::interpreter::{Among, DistanceTable, Interpreter, MAX_STEPS, Printout, Results};
+use super::printing::write_value;
 use super::{Ran, messages};
-use crate::rules::language::{Block, Builtin, Data, Expr, Kind, Question, Root, Span, character};
+use crate::rules::language::{Block, Builtin, Data, Expr, Kind, Question, Root, Span};
 
 impl<'a> Interpreter<'a> {
     /// What `block` prints: the `output` with its `results`, or `show` in a `state`.
@@ -65,9 +66,12 @@ impl<'a> Interpreter<'a> {
             argument = &parts[if self.number(&parts[0])? != 0 { 1 } else { 2 }];
         }
         if let Kind::Ask(Question::Plan, _) = argument.kind {
-            let plan = self.results().plan()?;
-            self.text().push_str(&plan.join(separator));
-            return self.spend(plan.len(), argument.span);
+            let (results, mut count) = (self.results(), 0);
+            results.each_move(&mut |name| {
+                self.text().extend([if count > 0 { separator } else { "" }, name]);
+                count += 1;
+            })?;
+            return self.spend(count, argument.span);
         }
         let data = self.value(argument)?;
         self.spend(data.size(), argument.span)?;
@@ -81,7 +85,17 @@ impl<'a> Interpreter<'a> {
             Question::Distance => {
                 return self.distance(&arguments[0], &arguments[1]).map(Data::Number);
             }
-            Question::Plan => self.results().plan()?.iter().map(|name| Data::codes(name)).collect(),
+            Question::Plan => {
+                let mut names = Vec::new();
+                self.results().each_move(&mut |name| names.push(Data::codes(name)))?;
+                names
+            }
+            Question::Path
+                if let Kind::Variable(Root::State(variable)) = arguments[0].kind
+                    && let Some(values) = self.results().path_of(variable)? =>
+            {
+                return Ok(values);
+            }
             Question::Path => {
                 let mut values = Vec::new();
                 self.in_each_state(Among::Plan, &arguments[0], |_, value| values.push(value))?;
@@ -207,32 +221,5 @@ impl<'a> Interpreter<'a> {
         (self.state, self.accelerator) = (outer, accelerator);
         self.step_limit = self.steps + steps_left;
         Ok(())
-    }
-}
-
-pub(crate) fn write_number(text: &mut String, number: i64) {
-    text.push_str(itoa::Buffer::new().format(number));
-}
-
-/// Writes numbers separated by spaces, or codes as characters, with one row on each line.
-pub(super) fn write_value(text: &mut String, data: &Data, is_text: bool) {
-    match data.depth() {
-        0 | 1 if is_text => data.each_number(|code| text.push(character(code))),
-        0 | 1 => {
-            let start = text.len();
-            data.each_number(|number| {
-                write_number(text, number);
-                text.push(' ');
-            });
-            text.truncate(start.max(text.len().saturating_sub(1)));
-        }
-        _ => {
-            for (index, item) in data.items().unwrap_or_default().iter().enumerate() {
-                if index > 0 {
-                    text.push('\n');
-                }
-                write_value(text, &item, is_text);
-            }
-        }
     }
 }

@@ -15,6 +15,8 @@ const OFFSETS: [[i64; 2]; 4] = [[-1, 0], [0, 1], [1, 0], [0, -1]];
 const WALL: u8 = u8::MAX;
 /// About the most memory that a field takes for each cell.
 const BYTES_PER_CELL: usize = 12;
+/// The kernels take about as long for a start as for this many cells.
+const CELLS_PER_START: usize = 32;
 
 /// The cost and the mask of each way to enter a cell, if they are the same in all four directions.
 fn prices(walk: &Walk) -> Option<Vec<(usize, usize)>> {
@@ -34,6 +36,9 @@ fn prices(walk: &Walk) -> Option<Vec<(usize, usize)>> {
 fn map(walk: &Walk, task: Task) -> Attempt<(Grid, Vec<(usize, usize)>)> {
     let prices = prices(walk).ok_or(Declined("the walk is not one of four steps alone"))?;
     let [rows, cols] = walk.tiling.size;
+    if task.starts.len() > rows * cols / CELLS_PER_START {
+        return Err(Declined("there are many starts"));
+    }
     task.budget.check_bytes(walk.bytes() + BYTES_PER_CELL * rows * cols).or(Err(NO_MEMORY))?;
     let mut cells = filled(rows * cols + 8, WALL).or(Err(NO_MEMORY))?;
     // Where two ways enter a cell, the cheaper is written last.
@@ -104,6 +109,9 @@ pub(super) fn solve(
     let goals: Vec<_> = goals.filter(|&cell| grid.is_free(cell)).collect();
     if goals.is_empty() {
         return Ok(Outcome::Unreachable);
+    }
+    if goals.len() > grid.len() / CELLS_PER_START {
+        return Err(Declined("there are many goals"));
     }
     let (to_goal, _) = compute(grid.field_to(goals), task)?;
     let left = |(row, col): (usize, usize)| u64::try_from(to_goal[row * grid.cols() + col]).ok();

@@ -1,7 +1,9 @@
 //! The searches for rules that walk a grid: bit-parallel `tiles` for any walk, and the library's
 //! distance `field` for a walk of four steps with no other state.
 
+mod dominance;
 mod field;
+mod frontier;
 mod shifts;
 mod survey;
 mod tile_plan;
@@ -39,13 +41,14 @@ impl Instance {
     }
 
     /// Finds the best plan to `pattern` or the file's goal, or only its cost unless `needs_plan`.
+    /// It tells `machine` of the ranges that cut moves off.
     pub(super) fn solve_walk(
         &self,
         strategy: Strategy,
         task: Task,
         pattern: Option<&Pattern>,
         needs_plan: bool,
-        machine: &Machine,
+        machine: Option<&Machine>,
     ) -> Attempt<Outcome<Path>> {
         let walk = self.walk(task.starts, task.budget)?;
         let given = pattern.map(|it| walk.goals_like(it.words[0], it.mask[0])).transpose()?;

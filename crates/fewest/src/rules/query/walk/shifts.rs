@@ -14,10 +14,9 @@ pub(super) struct Shift {
 /// Where shifted cells go.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Target {
-    pub(super) mode: u32,
-    /// The index of the first word of its mask.
-    pub(super) mask: u32,
-    pub(super) cost: u32,
+    pub(super) mode: usize,
+    pub(super) mask: usize,
+    pub(super) cost: usize,
 }
 
 /// Shifts that are made once, and then offered to each of some targets in one tile.
@@ -25,6 +24,31 @@ pub(super) struct Group {
     pub(super) tile_offset: i32,
     pub(super) shifts: Vec<Shift>,
     pub(super) targets: Vec<Target>,
+}
+
+impl Group {
+    /// Writes the shifted `words` that have cells to the start of `moved`, and returns their number.
+    #[inline]
+    pub(super) fn shift(&self, words: &[Word], moved: &mut [Word]) -> usize {
+        #[inline(always)]
+        fn by(shifts: &[Shift], tile_offset: i32, words: &[Word], moved: &mut [Word]) -> usize {
+            let mut len = 0;
+            for word in words {
+                let shifted =
+                    shifts.iter().map(|it| (word.cells & it.kept).rotate_left(it.rotation));
+                let cells = shifted.fold(0, |all, cells| all | cells);
+                moved[len] = Word { tile: word.tile.wrapping_add_signed(tile_offset), cells };
+                len += usize::from(cells != 0);
+            }
+            len
+        }
+        // The usual numbers of shifts get loops of their own.
+        match self.shifts[..] {
+            [a] => by(&[a], self.tile_offset, words, moved),
+            [a, b, c, d] => by(&[a, b, c, d], self.tile_offset, words, moved),
+            _ => by(&self.shifts, self.tile_offset, words, moved),
+        }
+    }
 }
 
 /// The up to four tiles that a step spreads a tile over, each as an offset with its shift.
@@ -52,8 +76,7 @@ pub(super) fn groups(walk: &Walk) -> Vec<Vec<Group>> {
     let of_steps = |steps: &[Step]| {
         let mut shifts = Lists::default();
         for step in steps {
-            let mask = (step.mask * walk.tiling.tiles) as u32;
-            let target = Target { mode: step.mode as u32, mask, cost: step.cost as u32 };
+            let target = Target { mode: step.mode, mask: step.mask, cost: step.cost };
             for (tile_offset, shift) in parts(step, walk.tiling.across) {
                 shifts.entry((tile_offset, target)).or_default().push(shift);
             }
@@ -68,10 +91,9 @@ pub(super) fn groups(walk: &Walk) -> Vec<Vec<Group>> {
     walk.modes.iter().map(|mode| of_steps(&mode.steps)).collect()
 }
 
-/// Some cells of one tile, in one mode.
+/// Some cells of one tile.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Word {
     pub(super) tile: u32,
-    pub(super) mode: u32,
     pub(super) cells: u64,
 }

@@ -1,7 +1,7 @@
 //! The first shortest plan, from the layers of a BFS on tiles.
 
 use super::shifts::{Group, Word};
-use crate::base::{Budget, Error, StopReason, reserve, zeroed};
+use crate::base::{Error, StopReason, reserve, zeroed};
 use crate::packed::Task;
 use crate::packed::solve::Path;
 use crate::rules::compile::walk::{Goals, Walk};
@@ -12,20 +12,31 @@ const POLLED_WORDS: usize = 1 << 10;
 /// The words of every layer, end to end.
 #[derive(Default)]
 pub(super) struct Layers {
-    words: Vec<Word>,
+    words: Vec<ModeWord>,
     ends: Vec<usize>,
 }
 
+struct ModeWord {
+    tile: u32,
+    mode: u32,
+    cells: u64,
+}
+
 impl Layers {
-    pub(super) fn push(
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.words[..]) + size_of_val(&self.ends[..])
+    }
+
+    pub(super) fn push<'a>(
         &mut self,
-        layer: &[Word],
-        other_bytes: usize,
-        budget: &Budget,
+        layer: impl Iterator<Item = (usize, &'a [Word])>,
     ) -> Result<(), StopReason> {
-        budget.check_bytes(other_bytes + size_of::<Word>() * (self.words.len() + layer.len()))?;
-        reserve(&mut self.words, layer.len())?;
-        self.words.extend_from_slice(layer);
+        for (mode, words) in layer {
+            reserve(&mut self.words, words.len())?;
+            let with_mode =
+                |&Word { tile, cells }: &Word| ModeWord { tile, mode: mode as u32, cells };
+            self.words.extend(words.iter().map(with_mode));
+        }
         self.ends.push(self.words.len());
         Ok(())
     }
@@ -62,8 +73,8 @@ impl Layers {
                 for group in &groups[word.mode as usize] {
                     let tile = word.tile.wrapping_add_signed(group.tile_offset);
                     let entered = group.targets.iter().fold(0, |all, target| {
-                        let mask = walk.masks.words[(target.mask + tile) as usize];
-                        all | marks[index(tile, target.mode)] & mask
+                        let mask = walk.masks.get(target.mask)[tile as usize];
+                        all | marks[index(tile, target.mode as u32)] & mask
                     });
                     for shift in &group.shifts {
                         leads_on |= entered.rotate_right(shift.rotation) & shift.kept;

@@ -1,7 +1,7 @@
 //! The text that a pattern prints for one step of a plan.
 
 use super::parts::{Printer, Sequence, Stage, Step, StepText, Steps};
-use crate::rules::language::interpret::output::write_value;
+use crate::rules::language::interpret::printing::write_value;
 use crate::rules::language::{Block, Data, Exit, Interpreter, Ran};
 
 impl Interpreter<'_> {

@@ -104,7 +104,7 @@ impl InputFile {
     }
 
     /// Returns the file's name, as messages show it, and its text.
-    pub(crate) fn read(&self, context: &impl Context) -> Result<(String, String)> {
+    pub fn read(&self, context: &impl Context) -> Result<(String, String)> {
         let input = self.open(context)?;
         Ok((printable(input.name()), input.into_text()?))
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use fewest::Watch;
 use fewest::rules::Problem;
+use fewest::rules::judging::Detail;
 use fewest_app::contest::{
     self, CheckRequest, Entry, StressReport, StressRequest, SuiteRequest, built_in,
 };
@@ -55,8 +56,17 @@ fn stress(time: Duration, mut program: impl FnMut(&str) -> String + Send) -> Str
 #[test]
 fn judge_reports_each_case() {
     let limits = RequestLimits::default();
-    let cases = contest::judge(hide_and_seek(), &text("5 17"), Default::default(), limits, &page()).unwrap();
-    let expected = json!({"status": "found", "case": 1, "cost": 4, "output": "4\n"});
+    let cases = contest::judge(
+        hide_and_seek(),
+        "in",
+        "5 17",
+        Detail { has_plans: true, explains: false },
+        limits,
+        &page(),
+    )
+    .unwrap();
+    let plan = ["back", "double", "double", "forward"];
+    let expected = json!({"status": "found", "case": 1, "cost": 4, "plan": plan, "output": "4\n"});
     assert_eq!(contest::case_json(1, &cases[0]), expected);
 }
 

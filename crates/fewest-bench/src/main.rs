@@ -7,7 +7,6 @@ mod baseline;
 mod estimates;
 mod fields;
 mod growth;
-mod judge;
 mod large;
 mod maps;
 mod problems;
@@ -23,12 +22,11 @@ use std::process::ExitCode;
 
 type Suite = fn(&Path);
 
-const SUITES: [(&str, Suite); 18] = [
+const SUITES: [(&str, Suite); 17] = [
     ("four", fields::four_moves),
     ("octile", fields::octile),
     ("prices", fields::prices),
     ("threads", fields::threads),
-    ("judge", judge::run),
     ("problems", problems::run),
     ("verdicts", verdicts::run),
     ("scenarios", routes::scenarios),

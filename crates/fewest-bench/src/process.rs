@@ -33,11 +33,12 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Starts `fewest …` or `baseline …`, which reads the file `input` if there is one.
+    /// Starts `fewest …`, `baseline …` or `./plain`, which reads the file `input` if there is one.
     pub fn start(&self, line: &str, output: &str) -> Running {
         let (this, mut words) =
             (std::env::current_exe().unwrap(), line.split_whitespace().peekable());
-        let program = match words.next_if_eq(&"fewest") {
+        let program = match words.next_if(|&word| word == "fewest" || word == "./plain") {
+ Some("./plain") => self.path("plain"),
             Some(name) => this.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX)),
             None => this,
         };
@@ -62,6 +63,15 @@ impl Folder {
         Running(command.spawn().expect("`cargo build --release` has built `fewest`"), errors)
     }
 
+    /// Compiles the tests' plain C++ solution of a built-in problem, as `./plain`.
+    pub fn compile_plain(&self, problem: &str) {
+        let name = format!("../../python/tests/plain/{}.cpp", problem.replace('/', "-"));
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
+        let mut command = Command::new("g++");
+        command.args(["-O2", "-std=c++17", "-o"]).args([self.path("plain"), source]);
+        assert!(command.status().expect("g++ is installed").success());
+    }
+
     pub fn run(&self, line: &str, output: &str) {
         self.start(line, output).wait();
     }
@@ -74,6 +84,21 @@ impl Running {
 
     pub fn has_ended(&mut self) -> bool {
         self.0.try_wait().unwrap().is_some()
+    }
+
+    /// Waits, and returns the seconds of CPU time that it took and its peak memory in MB.
+    pub fn usage(self) -> (f64, f64) {
+        let mut status = 0;
+        // SAFETY: zeros are a valid `rusage`, and `wait4` writes only to the two variables.
+        let usage = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::wait4(self.id() as libc::pid_t, &raw mut status, 0, &raw mut usage);
+            usage
+        };
+        assert_eq!(status, 0, "{}", fs::read_to_string(&self.1).unwrap());
+        let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+        let bytes_each = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
+        (seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss as f64 * bytes_each / 1e6)
     }
 
     pub fn wait(mut self) {

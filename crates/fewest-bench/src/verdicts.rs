@@ -26,16 +26,10 @@ pub fn run(_: &Path) {
     heading("Judging a right C++ solution, without compiling it", &columns);
     for problem in built_in::ALL.iter().map(|problem| problem.id) {
         let folder = Folder::new();
-        let name = format!("../../python/tests/plain/{}.cpp", problem.replace('/', "-"));
-        let (source, program) =
-            (Path::new(env!("CARGO_MANIFEST_DIR")).join(name), folder.path("right"));
-        let compiled = Command::new("g++")
-            .args(["-O2", "-std=c++17", "-o"])
-            .args([&program, &source])
-            .status();
-        assert!(compiled.expect("g++ is installed").success());
+        folder.compile_plain(problem);
+        let program = folder.path("plain");
 
-        let mut test = || folder.run(&format!("fewest test {problem} -- ./right"), "verdict");
+        let mut test = || folder.run(&format!("fewest test {problem} -- ./plain"), "verdict");
         let started = Instant::now();
         test();
         let first = started.elapsed().as_secs_f64();
@@ -70,7 +64,7 @@ pub fn run(_: &Path) {
 
 /// The share of its time on small inputs that `stress` spends on running the program.
 fn stress_share(folder: &Folder, problem: &str) -> String {
-    folder.run(&format!("fewest stress {problem} --time 3 --stats -- ./right"), "verdict");
+    folder.run(&format!("fewest stress {problem} --time 3 --stats -- ./plain"), "verdict");
     let stats = folder.read("verdict.err");
     let share = stats.split_whitespace().find(|word| word.ends_with('%'));
     share.expect("the stats have it").into()

@@ -190,11 +190,10 @@ fn release_large_blocks_when_freed() {
 pub fn prefer_speed() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
-        /// The largest block that glibc can keep on its heap, and the address space to set aside.
-        const LARGEST_BLOCK: libc::c_int = 32 << 20;
-        const HEAP: libc::c_int = 256 << 20;
-        /// A run that fits in this much more gains nothing from clearing a huge page.
-        const SMALL_PAGES: usize = 1 << 20;
+        /// A block of this size gets a mapping of its own, of which only the touched pages count.
+        const LARGE_BLOCK: libc::c_int = 16 << 20;
+        const HEAP: libc::c_int = 32 << 20;
+        const MORE_THAN_IS_FREE: usize = 1 << 20;
         let is_unlimited = |resource| {
             let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
             // SAFETY: it writes only to `limit`.
@@ -207,11 +206,11 @@ pub fn prefer_speed() {
         // SAFETY: these settings change only where later blocks are placed, the block is not used,
         // and the advice changes no contents.
         unsafe {
-            libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK);
+            libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_BLOCK);
             libc::mallopt(libc::M_TOP_PAD, HEAP);
-            let start = libc::sbrk(0).addr().next_multiple_of(SMALL_PAGES) + SMALL_PAGES;
+            let start = libc::sbrk(0).addr().next_multiple_of(MORE_THAN_IS_FREE);
             // Growing the heap once sets all of it aside.
-            libc::free(std::hint::black_box(libc::malloc(SMALL_PAGES)));
+            libc::free(std::hint::black_box(libc::malloc(MORE_THAN_IS_FREE)));
             let len = libc::sbrk(0).addr().saturating_sub(start);
             libc::madvise(std::ptr::without_provenance_mut(start), len, libc::MADV_HUGEPAGE);
         }

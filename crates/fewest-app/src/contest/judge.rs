@@ -11,17 +11,17 @@ use crate::context::{Context, InputFile, on_lazy_threads};
 use crate::rules::RequestLimits;
 use crate::rules::report::write_trace;
 
-/// Answers each case of `input`. [`explain`] and [`case_json`] show what `detail` has asked for.
+/// Answers each case of an input that messages call `name`. [`explain`] and [`case_json`] show what `detail` has asked for.
 pub fn judge(
     problem: Problem,
-    input: &InputFile,
+    name: &str,
+    text: &str,
     detail: Detail,
     limits: RequestLimits,
     context: &impl Context,
 ) -> Result<Vec<Judged>> {
-    let (name, text) = input.read(context)?;
     let problem = problem.limits(limits.for_search(context));
-    Ok(on_lazy_threads(context, || problem.judge_cases(&name, &text, detail))??)
+    Ok(on_lazy_threads(context, || problem.judge_cases(name, text, detail))??)
 }
 
 /// Fails unless `input` is laid out byte for byte as a generated one, and returns it for [`judge`].

@@ -1,17 +1,10 @@
-//! Accepted solutions to the judge's problems, with C's input and output.
-
-use crate::baseline::fields::breadth_first;
-use crate::maps::Flat;
-
-pub fn scan() -> usize {
-    let mut number: libc::c_int = 0;
-    // SAFETY: the format asks for one int, and one is given.
-    assert_eq!(unsafe { libc::scanf(c"%d".as_ptr(), &raw mut number) }, 1);
-    number as usize
-}
+//! An accepted solution of Baekjoon 9019.
 
 /// A search for each pair, which stops when it first sees the goal.
 pub fn dslr() {
+    let text = std::io::read_to_string(std::io::stdin()).unwrap();
+    let mut numbers = text.split_ascii_whitespace().map(|word| word.parse::<usize>().unwrap());
+    let mut scan = || numbers.next().unwrap();
     let mut out = Vec::new();
     let (mut parent, mut letter, mut queue) = ([0u16; 10_000], [0u8; 10_000], [0u16; 10_000]);
     for _ in 0..scan() {
@@ -45,18 +38,4 @@ pub fn dslr() {
         out.push(b'\n');
     }
     print!("{}", String::from_utf8_lossy(&out));
-}
-
-pub fn distance() {
-    let (rows, cols) = (scan(), scan());
-    let map = Flat::new("", rows, cols, |_| scan() as u8);
-    let distances = breadth_first(&map, map.cells.iter().position(|&cell| cell == 2).unwrap());
-    for (cells, distances) in map.cells.chunks(cols).zip(distances.chunks(cols)) {
-        for (&cell, &distance) in cells.iter().zip(distances) {
-            // SAFETY: the format asks for one int, and one is given.
-            unsafe { libc::printf(c"%d ".as_ptr(), if cell == 0 { 0 } else { distance }) };
-        }
-        // SAFETY: it takes no pointer.
-        unsafe { libc::putchar(b'\n'.into()) };
-    }
 }

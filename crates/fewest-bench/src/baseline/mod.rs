@@ -2,7 +2,6 @@
 
 pub mod fields;
 mod judge;
-mod problems;
 mod puzzles;
 pub mod routes;
 pub mod terrain;
@@ -13,12 +12,11 @@ use std::process::ExitCode;
 pub fn run_process(words: &[String]) -> ExitCode {
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["dslr"] => judge::dslr(),
-        ["distance"] => judge::distance(),
         ["pancake"] => println!("{}", puzzles::pancakes(10)),
         ["pocket-cube"] => println!("{}", puzzles::pocket_cube()),
         ["hanoi"] => println!("{}", puzzles::hanoi(12)),
         ["sliding-tiles"] => println!("{}", puzzles::sliding_tiles(2, 5)),
-        ["problem", number] => problems::solve(number),
+        ["line"] => println!("{}", puzzles::line(1 << 39, (1 << 39) + 2_000_000)),
         _ => return ExitCode::from(2),
     }
     ExitCode::SUCCESS

@@ -1,5 +1,7 @@
 //! Puzzles for the `pathfinding` crate's `bfs_reach`, with hand-written moves on a packed `u64`.
 
+use std::collections::{HashSet, VecDeque};
+
 use pathfinding::prelude::bfs_reach;
 
 fn nibble(state: u64, place: u32) -> u64 {
@@ -79,4 +81,17 @@ pub fn sliding_tiles(height: u32, width: u32) -> usize {
         })
     };
     bfs_reach(ascending(height * width), slides).count()
+}
+
+/// The distance between two numbers by steps of 1, with a queue and a hash set.
+pub fn line(start: u64, goal: u64) -> u32 {
+    let (mut seen, mut queue) = (HashSet::from([start]), VecDeque::from([(start, 0)]));
+    loop {
+        let (at, depth) = queue.pop_front().unwrap();
+        if at == goal {
+            return depth;
+        }
+        let new = [at - 1, at + 1].into_iter().filter(|&next| seen.insert(next));
+        queue.extend(new.map(|next| (next, depth + 1)));
+    }
 }

@@ -9,7 +9,6 @@ use fewest_io::output::Output;
 use fewest_io::rules::value_file;
 use fewest_io::{Result, json};
 
-use crate::allocator;
 use crate::console::Console;
 use crate::files::{Files, write_all};
 use crate::rules::source::{Settings, enforce};
@@ -96,7 +95,6 @@ impl Arguments {
         let input = files.input(&self.input)?;
         let output = files.input(&self.output)?;
         let request = CheckRequest { output, answer: files.optional_input(&self.answer)? };
-        allocator::prefer_speed();
         let limits = enforce(RequestLimits::default(), console);
         let (problem, _) = self.settings.load(&self.problem, limits, files, console)?;
         request.check(&problem, &input, console)

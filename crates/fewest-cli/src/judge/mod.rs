@@ -8,6 +8,7 @@ mod program;
 pub mod stress;
 pub mod test;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -22,6 +23,9 @@ use crate::console::Console;
 use crate::files::Files;
 use crate::rules::source::{self, Settings};
 use crate::status::Status;
+
+/// For a smaller input, clearing huge pages takes longer than they save.
+const LARGE_INPUT_BYTES: usize = 1 << 16;
 
 /// Give a contest problem's output for its input
 #[derive(clap::Args)]
@@ -72,17 +76,18 @@ impl Arguments {
 
     fn judge(&self, path: &Path, console: &Console) -> Result<()> {
         let limits = source::enforce(RequestLimits::new(self.memory, self.time), console);
-        if self.memory.is_none() {
-            allocator::prefer_speed();
-        }
         let mut files = Files::default();
         let (problem, _) = self.settings.load(path, limits, &mut files, console)?;
         let mut input = files.input(&self.input)?;
         if self.strict {
             input = require_strict_layout(&problem, &input, console)?;
         }
+        let (name, text) = input.read(console)?;
+        if self.memory.is_none() && text.len() >= LARGE_INPUT_BYTES {
+            allocator::prefer_speed();
+        }
         let detail = Detail { has_plans: console.json, explains: self.explain };
-        let cases = judge(problem, &input, detail, limits, console)?;
+        let cases = judge(problem, &name, &text, detail, limits, console)?;
         console.print(|out| {
             (1..).zip(&cases).try_for_each(|(number, case)| match console.json {
                 true => json::write_line(out, &case_json(number, case)),
@@ -94,7 +99,13 @@ impl Arguments {
             explain(&mut plans, &cases)?;
             let _ = io::stderr().write_all(&plans);
         }
-        console.print_stats("rules");
+        let searches: BTreeSet<&str> =
+            cases.iter().flat_map(|case| &case.searches).map(String::as_str).collect();
+        console.print_stats(&if searches.is_empty() {
+            "none".into()
+        } else {
+            Vec::from_iter(searches).join("; ")
+        });
         Ok(())
     }
 }

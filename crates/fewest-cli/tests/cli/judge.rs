@@ -28,9 +28,9 @@ fn the_explanation_goes_to_standard_error() {
 fn bad_input_is_refused_with_its_position() {
     Scratch::with_map("1/10000 1").refuses("judge dslr map", &["map:2", "10000"]);
     Scratch::with_map("2/1 2/3 four").refuses("judge dslr map", &["map:3", "four"]);
-    Scratch::with_map("1 2/1 0/1 1 1/1 2 1").refuses("judge robot map", &["map:3", "wall"]);
+    Scratch::with_map("1 2/1 0/1 1 1/1 2 1").refuses("judge robot map", &["map:4", "guarantee"]);
     Scratch::with_map("2 2/2 1/1").refuses("judge distance map", &["map:"]);
-    Scratch::with_map("1 2/1 1").refuses("judge distance map", &["no target"]);
+    Scratch::with_map("1 2/1 1").refuses("judge distance map", &["count(map, 2) >= 1"]);
 }
 
 #[test]
@@ -110,18 +110,27 @@ fn the_statements_samples_pass() {
 }
 
 #[test]
-fn the_rules_of_the_tuned_problems_print_the_same_bytes() {
-    let scratch = Scratch::new();
-    for problem in ["9019", "1726", "14940"] {
-        scratch.write("rules.few", scratch.out(&format!("judge {problem} --source")));
-        for seed in 0..25 {
-            scratch.write("input", scratch.out(&format!("generate {problem} --seed {seed}")));
-            assert_eq!(
-                scratch.out("judge rules.few input"),
-                scratch.out(&format!("judge {problem} input"))
-            );
+fn a_name_takes_inputs_that_the_statement_does_not() {
+    for (name, number, input, output) in [
+        ("dslr", "9019", "1/7 7", "\n"),
+        ("robot", "1726", "1 3/0 1 0/1 1 1/1 3 1", "-1\n"),
+        ("distance", "14940", "2 2/2 2/1 0", "0 0 \n1 0 \n"),
+    ] {
+        assert_eq!(judge(name, input), output);
+        Scratch::with_map(input).refuses(&format!("judge {number} map"), &["guarantee"]);
+        let scratch = Scratch::new();
+        for seed in 0..10 {
+            scratch.write("input", scratch.out(&format!("generate {name} --seed {seed}")));
+            let [wide, strict] = [name, number].map(|it| scratch.out(&format!("judge {it} input")));
+            assert_eq!(wide, strict);
         }
     }
+}
+
+#[test]
+fn json_gives_the_plan_of_any_problem_that_has_one() {
+    let case = Scratch::with_map("5 17").json("judge 1697 map");
+    assert_eq!(case["plan"], json!(["back", "double", "double", "forward"]));
 }
 
 #[test]
@@ -150,7 +159,7 @@ fn a_checker_that_is_misused_gives_the_verdict_fail() {
 }
 
 #[test]
-fn a_file_that_is_named_like_a_tuned_problem_is_read_by_every_command() {
+fn a_file_that_is_named_like_a_built_in_problem_is_read_by_every_command() {
     let scratch = Scratch::new();
     scratch.write("in", "5 17\n");
     scratch.write("out", "12\n");

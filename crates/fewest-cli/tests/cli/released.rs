@@ -80,7 +80,7 @@ const KEYS: &[(&str, &str, &str)] = &[
     ("table examples/hanoi.few -o table --max-states 1", "stopped", "reason"),
     ("judge dslr dslr.in", "found", "cost plan"),
     ("judge robot robot.in", "found", "cost plan"),
-    ("judge distance distance.in", "complete", "distances"),
+    ("judge distance distance.in", "complete", "output"),
     ("judge 1963 primes", "found", "case cost output"),
     ("judge --list", "", "problem title"),
     ("judge 1697 --source", "complete", "source"),

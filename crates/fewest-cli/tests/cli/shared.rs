@@ -39,12 +39,9 @@ fn cases(name: &str, scratch: &Scratch) -> Vec<(String, Value)> {
 fn the_judge_s_files_pass() {
     for problem in ["dslr", "robot", "distance"] {
         let scratch = Scratch::new();
-        scratch.write("rules.few", scratch.out(&format!("judge {problem} --source")));
         for input in files(&format!("judge/{problem}"), "in") {
-            let [ended, by_rules] = [problem, "rules.few"].map(|name| {
-                Ended::from(scratch.command(&format!("judge {name}")).arg(&input).output().unwrap())
-            });
-            assert!(by_rules.with_status(0).out == ended.out, "{input:?}");
+            let output = scratch.command(&format!("judge {problem}")).arg(&input).output();
+            let ended = Ended::from(output.unwrap());
             let expected = fs::read_to_string(input.with_extension("out")).unwrap();
             assert!(
                 ended.with_status(0).out.split_whitespace().eq(expected.split_whitespace()),

@@ -1,5 +1,6 @@
 //! A file, or standard input.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -24,6 +25,12 @@ pub struct Input {
     head: Vec<u8>,
     rest: Box<dyn Read>,
     pub(crate) encoding: Encoding,
+}
+
+/// Decoded text without the Ctrl-Z that DOS ends a file with. It fails if the text is binary.
+fn content(text: &str) -> Result<&str> {
+    magic::refuse_binary(text)?;
+    Ok(text.trim_end_matches('\x1a'))
 }
 
 impl Input {
@@ -114,7 +121,19 @@ impl Input {
 
     /// The whole text, with the line ends that the file has.
     pub fn into_text(self) -> Result<String> {
-        self.parse(|text| fallible::ensure(text.len()).map(|()| text.to_owned()))
+        let (name, encoding) = (self.name.clone(), self.encoding);
+        let read = || -> Result<String> {
+            let bytes = self.into_text_bytes(u64::MAX)?;
+            // Plain UTF-8 is the usual case, and is not copied.
+            let copy = match encoding.decode(&bytes).0 {
+                Cow::Borrowed(text) if text.len() == bytes.len() => None,
+                text => Some(text.into_owned()),
+            };
+            let mut text = copy.or_else(|| String::from_utf8(bytes).ok()).unwrap_or_default();
+            text.truncate(content(&text)?.len());
+            Ok(text)
+        };
+        read().map_err(|error| error.in_file(name))
     }
 
     /// Decodes the text and reads it with `parse`, whose errors get this file's name.
@@ -134,9 +153,7 @@ impl Input {
         let read = || {
             let bytes = self.into_text_bytes(limit)?;
             let (text, is_lossy) = encoding.decode(&bytes);
-            magic::refuse_binary(&text)?;
-            // DOS ends a file with Ctrl-Z.
-            match parse(text.trim_end_matches('\x1a'), is_lossy) {
+            match parse(content(&text)?, is_lossy) {
                 Err(error) if is_lossy && error.to_string().contains(UNDECODED) => {
                     Err(error.help(name_the_encoding()))
                 }

@@ -10,8 +10,8 @@ use crate::base::{Budget, Error};
 
 /// A round has this many batches, which is enough work to share among threads.
 const BATCHES_PER_ROUND: usize = 64;
-/// If one state's successors may take more words than this, a round is one batch, to save memory.
-const HUGE_EXPANSION_WORDS: usize = 1 << 16;
+/// If a batch's successors may take more words than this, a round is one batch, to save memory.
+const HUGE_EXPANSION_WORDS: usize = 1 << 14;
 /// Fewer batches than this take less time than waking another thread does.
 const MIN_PARALLEL_BATCHES: usize = 8;
 
@@ -34,7 +34,7 @@ pub(crate) struct Round<'a> {
 impl<'a> Round<'a> {
     pub(super) fn new(moves: &'a dyn SuccessorGenerator) -> Self {
         let batch = moves.batch();
-        let is_huge = moves.max_branching() * moves.words() > HUGE_EXPANSION_WORDS;
+        let is_huge = batch * moves.max_branching() * moves.words() > HUGE_EXPANSION_WORDS;
         let len = batch * if is_huge { 1 } else { BATCHES_PER_ROUND };
         Self {
             moves,

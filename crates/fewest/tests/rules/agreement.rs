@@ -1,7 +1,7 @@
 //! The interpreter, compiled code, every search and every number of threads give what a plain
 //! search gives. `FEWEST_TRIALS=20` tries twenty times as many programs.
 
-use crate::random::{Style, Tally, contest_trial, trial};
+use crate::random::{Style, Tally, contest_trial, loop_trial, quick_trial, trial, walk_trial};
 
 /// Runs `trial` on the bytes of `count` programs, and returns what it has seen.
 fn tally_of(style: Style, count: u64, trial: impl Fn(Vec<u8>, &mut Tally)) -> Tally {
@@ -35,9 +35,9 @@ fn any_program() {
         "explore: bitmap BFS, compiled",
         "explore: bitmap BFS, on the interpreter",
         "explore: Dijkstra, compiled",
-        "solve: dense BFS, compiled",
+        "solve: dense BFS, loop compiled",
         "solve: Dijkstra, compiled",
-        "solve: dense Dijkstra, compiled",
+        "solve: dense Dijkstra, loop compiled",
         "solve: BFS on a table of all moves, compiled",
         "solve: A* with additive pattern databases, compiled",
         "solve: IDA* with additive pattern databases, compiled",
@@ -64,7 +64,8 @@ fn any_program() {
 
 #[test]
 fn graphs_and_moves_that_wait() {
-    let wanted = ["waits, against a clock", "solve: dense Dijkstra, compiled", "error: period"];
+    let wanted =
+        ["waits, against a clock", "solve: dense Dijkstra, loop compiled", "error: period"];
     try_programs(Style::Graphs, 120, &wanted);
 }
 
@@ -85,7 +86,7 @@ fn arrays_that_fill_their_word() {
 
 #[test]
 fn moves_with_thousands_of_choices() {
-    try_programs(Style::Crowded, 5, &["solve: dense Dijkstra, compiled"]);
+    try_programs(Style::Crowded, 5, &["solve: dense Dijkstra, loop compiled"]);
 }
 
 #[test]
@@ -99,7 +100,7 @@ fn variables_that_change_independently() {
     let wanted = [
         "explore: bitmap BFS with move tables, compiled",
         "solve: bidirectional BFS with move tables, compiled",
-        "solve: dense BFS, compiled",
+        "solve: dense BFS, loop compiled",
     ];
     try_programs(Style::Independent, 50, &wanted);
 }
@@ -110,7 +111,7 @@ fn layers_that_threads_share() {
         "explore: bitmap BFS, compiled",
         "explore: bitmap BFS with move tables, compiled",
         "explore: Dijkstra, compiled",
-        "solve: dense BFS, compiled",
+        "solve: dense BFS, loop compiled",
     ];
     try_programs(Style::Large, 3, &wanted);
 }
@@ -121,4 +122,38 @@ fn contest_problems_are_judged_and_checked() {
     let outputs = tally.keys().filter(|it| it.contains("print") || it.contains("write"));
     assert_eq!(outputs.count(), 15);
     assert!(tally["accepted"] > 1000 && tally["refused"] > 1000);
+}
+
+#[test]
+fn bytecode_of_any_program() {
+    for style in [Style::Free, Style::Graphs, Style::Wide, Style::FullWord] {
+        let tally = tally_of(style, 100, |bytes, tally| quick_trial(style, bytes, tally));
+        assert!(tally.keys().any(|what| what.ends_with("as bytecode")));
+    }
+}
+
+#[test]
+fn walks_on_grids_and_graphs() {
+    let tally = tally_of(Style::Graphs, 200, |bytes, tally| walk_trial(bytes, 8, tally));
+    for what in [
+        "judge: distance field",
+        "judge: bit-parallel search on tiles",
+        "judge: dense BFS, loop compiled",
+        "judge: dense BFS with distances, loop compiled",
+        "judge: dense Dijkstra, loop compiled",
+        "judge: dense Dijkstra, as bytecode",
+        "judge: BFS with distances, on the interpreter",
+        "solve: bit-parallel search on tiles",
+        "solve: dense BFS, loop compiled",
+        "solve: dense Dijkstra, loop compiled",
+        "error: expected",
+    ] {
+        assert!(tally.get(what) > Some(&10), "seldom seen: {what}");
+    }
+}
+
+#[test]
+fn loops_of_constants_and_output() {
+    let tally = tally_of(Style::Free, 400, loop_trial);
+    assert!(tally["printed"] > 200 && tally["failed"] > 10);
 }

@@ -24,6 +24,11 @@ const MIN_ITERATIONS: usize = 16;
 const ITERATIONS_TO_LOWER: usize = 256;
 /// Copying this many numbers in and out takes about as long as interpreting an iteration.
 const COPIES_PER_ITERATION: usize = 8;
+/// An iteration with a loop of its own counts as this many.
+const INNER_ITERATIONS: usize = 16;
+/// A local array of up to this many numbers is copied in if only its elements are used, so that the
+/// code serves for its later values too.
+const MAX_COPIED: usize = 1024;
 /// One call runs this many iterations, unless they have loops of their own.
 const BATCH: usize = 1024;
 /// The clock is read once in this many steps.
@@ -51,6 +56,7 @@ struct Loops {
 #[derive(Default)]
 struct Site {
     may_end_early: bool,
+    has_inner_loop: bool,
     /// How many iterations have been interpreted, and at which count to lower it again.
     iterations: usize,
     next_attempt: usize,
@@ -89,6 +95,7 @@ impl Accelerator for Loops {
         };
         let site = self.sites.entry(address).or_insert_with(|| Site {
             may_end_early: which.may_end_early(),
+            has_inner_loop: which.has_inner_loop(),
             next_attempt: if is_eager { 0 } else { ITERATIONS_TO_LOWER },
             ..Site::default()
         });
@@ -106,13 +113,19 @@ impl Accelerator for Loops {
         if site.body.is_none()
             && (site.iterations >= site.next_attempt || is_long && !site.has_failed)
         {
-            site.body = Body::new(interpreter, which, item, &self.tables, budget);
+            let lower = |most| Body::new(interpreter, which, &item, most, &self.tables, budget);
+            site.body = [MAX_COPIED, MAX_SMALL].into_iter().find_map(lower);
             self.tables.drop_unused();
             site.has_failed = site.body.is_none();
             site.next_attempt = 4 * site.iterations;
         }
-        let is_worth_copying =
-            |body: &&Body| is_eager || body.memory_len / COPIES_PER_ITERATION <= expected;
+        let is_worth_copying = |body: &&Body| {
+            is_eager
+                || body.memory_len
+                    / COPIES_PER_ITERATION
+                    / if site.has_inner_loop { INNER_ITERATIONS } else { 1 }
+                    <= expected
+        };
         let Some(body) = site.body.as_ref().filter(is_worth_copying) else { return Ok(None) };
         let printed = interpreter.text().len();
         let value = body.run(self.engine, interpreter, which, items.clone(), budget)?;
@@ -128,20 +141,21 @@ impl Body {
     fn new(
         interpreter: &Interpreter,
         which: Loop,
-        item: Data,
+        item: &Data,
+        max_copied: usize,
         tables: &Tables,
         budget: &Budget,
     ) -> Option<Self> {
         let (program, locals) = (interpreter.program, &interpreter.locals[interpreter.frame..]);
         let words = Some(item.flat().len()).filter(|words| (1..=MAX_SMALL).contains(words))?;
-        let (mut bindings, memory_len) = which.bindings(locals)?;
+        let (mut bindings, memory_len) = which.bindings(locals, max_copied)?;
         let mut variables = interpreter.state.clone();
         variables.resize(program.variables.len(), Data::Number(0));
         variables.extend_from_slice(locals);
         let distance_table = &|of: &_| interpreter.distance_table(of).cloned();
         let compiler = Compiler { program, layout: &Layout::new(&[]), budget, tables };
         let surroundings = Surroundings { bindings: &bindings, distance_table };
-        let (code, lengths) = compiler.iteration(which, surroundings, &variables, &item)?;
+        let (code, lengths) = compiler.iteration(which, surroundings, &variables, item)?;
         let spent = |op: &Op| if let Op::Spend(steps) = *op { Some(steps) } else { None };
         let inner_steps = code.ops.iter().filter_map(spent).max();
         // A sample that shared a variable's array would make the interpreter copy that.
@@ -149,7 +163,7 @@ impl Body {
             binding.sample = binding.sample.refilled([]);
         }
         let tier = Tier::new(Some(code), Driver::Batch { words, emitted_words: 0 });
-        Some(Self { tier, bindings, memory_len, item, lengths, inner_steps })
+        Some(Self { tier, bindings, memory_len, item: item.clone(), lengths, inner_steps })
     }
 
     fn suits(&self, interpreter: &Interpreter, item: &Data) -> bool {
@@ -244,6 +258,36 @@ fn print(out: &Expansion, text: &mut String) {
         match out.move_number(index) {
             CHARACTER => text.push(character(value as i64)),
             _ => write_number(text, value as i64),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::language::{ValueKind, syntax};
+
+    #[test]
+    fn each_kind_of_loop_leaves_the_interpreter() {
+        for body in [
+            "for i in 0..5000 { all[i % 100] += sum([i, 1, 2, 3]) }",
+            "let i = 0; while i < 5000 { i += sum([1, 0, 0, 0]); all[i % 100] = i }",
+            "all[0] = max([sum([i, 1, 2, 3]) for i in 0..5000 if i % 9])",
+        ] {
+            let text = format!(
+                "fn f() {{ let all = [0; 100]; {body}; return all }}; const A = f(); state x: 0..2"
+            );
+            let (template, budget) = (syntax::parse(&text).ok().unwrap(), Budget::unlimited());
+            let program = template.base(&Default::default(), || None, &budget).ok().unwrap();
+            let ValueKind::Constant { value: Some(call), .. } = &template.values[0].kind else {
+                panic!()
+            };
+            let [plain, lowered] = [Engine::Interpreter, Engine::Auto].map(|engine| {
+                let mut interpreter = Interpreter::new(&program, Some(&budget));
+                (interpreter.accelerate(accelerate(engine)).value(call).ok(), interpreter.steps())
+            });
+            // Lowered code counts only its iterations as steps.
+            assert!(plain.0.is_some() && plain.0 == lowered.0 && lowered.1 < plain.1 / 2, "{body}");
         }
     }
 }

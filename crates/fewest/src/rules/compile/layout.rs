@@ -29,6 +29,7 @@ impl Slot {
     }
 
     /// Its offset from `low` in a state of one word.
+    #[inline]
     pub(crate) fn offset_in(self, word: u64) -> usize {
         ((word & self.mask()) >> self.shift) as usize
     }

@@ -16,9 +16,11 @@ const LARGE_CODE_OPS: usize = 20_000;
 /// About the most memory that compiling takes for each op.
 const COMPILE_BYTES_PER_OP: usize = 1500;
 /// Work is counted in steps of the bytecode, which take about 2 ns. Code is compiled after a fixed
-/// amount and some more for each op, and is looked for in the cache much sooner.
+/// amount and some more for each op. Small code gets there early, since it is cheap to compile and
+/// gains the most. The cache is asked much sooner.
 const COMPILE_WORK: usize = 100_000;
-const COMPILE_WORK_PER_OP: usize = 2000;
+const COMPILE_WORK_PER_OP: usize = 8000;
+const COMPILE_WORK_PER_OP_SQUARED: usize = 8;
 const LOOK_UP_WORK_PER_OP: usize = 30;
 /// What a call takes beside its steps.
 const CALL_WORK: usize = 60;
@@ -62,6 +64,11 @@ impl Tier {
     pub(crate) fn new(code: Option<impl Into<Arc<Code>>>, driver: Driver) -> Self {
         let (bytecode, reusable, native, work) = Default::default();
         Self { code: code.map(Into::into), driver, bytecode, reusable, native, work }
+    }
+
+    /// Counts `work` that is expected, so that the code is compiled sooner.
+    pub(crate) fn expecting(self, work: usize) -> Self {
+        Self { work: work.into(), ..self }
     }
 
     pub(crate) fn code(&self) -> Option<&Arc<Code>> {
@@ -131,7 +138,8 @@ impl Tier {
             return self.native.get_or_init(|| Some(native)).as_ref();
         }
         let total_work = reusable.add_work(self.work.swap(0, Relaxed));
-        if total_work <= COMPILE_WORK + COMPILE_WORK_PER_OP * ops && is_lazy {
+        let work_per_op = (COMPILE_WORK_PER_OP_SQUARED * ops).min(COMPILE_WORK_PER_OP);
+        if total_work <= COMPILE_WORK + work_per_op * ops && is_lazy {
             return None;
         }
         if !has_room(COMPILE_BYTES_PER_OP * ops) {

@@ -45,6 +45,8 @@ pub struct Judged {
     pub cost: Option<u64>,
     /// Whether the goal was searched for.
     pub was_sought: bool,
+    /// The searches that were run, for people to read. Cases that share one name it once.
+    pub searches: Vec<String>,
     /// The moves to the goal, if plans were requested.
     pub plan: Vec<String>,
     /// The plan, if an explanation was requested.
@@ -254,7 +256,8 @@ impl<'a> Judge<'a> {
             }
         }
         let machine = Machine::new(&first.0);
-        let (_, paths) = first.paths_together(&machine, &all_starts, &goals, self.budget)?;
+        let (name, paths) = first.paths_together(&machine, &all_starts, &goals, self.budget)?;
+        first.0.note_search(name);
         let held = self.budget.share(1);
         let mut all = Vec::with_capacity(cases.len());
         for path in paths {
@@ -317,7 +320,16 @@ impl<'a> Judge<'a> {
             ));
         }
         let depth = cost.or(searches.extent.get().map(|extent| extent.1)).unwrap_or(0);
-        Ok(Judged { output, cost, was_sought: path.is_some(), plan, solution: None, depth })
+        let searches = searches.rules.0.take_searches();
+        Ok(Judged {
+            searches,
+            output,
+            cost,
+            was_sought: path.is_some(),
+            plan,
+            solution: None,
+            depth,
+        })
     }
 }
 

@@ -18,7 +18,7 @@ const SMALL_TABLE: usize = 1 << 16;
 const ENTRIES_PER_STATE: usize = 16;
 
 pub(super) struct Searches<'a> {
-    rules: &'a Rules,
+    pub(super) rules: &'a Rules,
     /// The number of the case, counted from 1.
     case: usize,
     asks: Asks,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::starts::starts;
 use crate::base::{Budget, Error, Limits, StopReason};
@@ -43,6 +43,8 @@ pub(crate) struct Instance {
     /// For each variable, whether its range cut a start off.
     pub(super) starts_cut: Vec<bool>,
     pub(crate) cache: Cache,
+    /// The names of the searches that a judge has run on it.
+    searches: Mutex<Vec<String>>,
 }
 
 /// Results that the first query computes and later ones share.
@@ -85,6 +87,7 @@ impl Instance {
                     compiler.formula(program.defined.deadline.as_ref()).map_err(error)?;
                 let emitted_words = words + if program.defined.opens.is_some() { 2 } else { 0 };
                 let moves = Tier::new(moves, Driver::Batch { words, emitted_words });
+                let moves = moves.expecting(expected_work(&program));
                 (moves.into(), formula(deadline).into(), analysis.into())
             }
         };
@@ -108,6 +111,7 @@ impl Instance {
             goal_state,
             analysis,
             cache: Cache::default(),
+            searches: Mutex::default(),
             source,
             program,
             layout,
@@ -156,6 +160,16 @@ impl Instance {
         format!("{algorithm}, {tier}")
     }
 
+    /// Records the name of a search that a judge has run.
+    pub(crate) fn note_search(&self, name: String) {
+        self.searches.lock().unwrap_or_else(PoisonError::into_inner).push(name);
+    }
+
+    /// Removes and returns those names.
+    pub(crate) fn take_searches(&self) -> Vec<String> {
+        std::mem::take(&mut self.searches.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     /// The name of a move that is made in the state `before`.
     pub(crate) fn move_name(&self, number: usize, before: &[u64]) -> Cow<'_, str> {
         let index = self.first_moves.partition_point(|&first| first <= number) - 1;
@@ -193,4 +207,11 @@ impl Instance {
         }
         state
     }
+}
+
+/// The work that a search is sure to need. One state may have a large share of a graph's edges, and
+/// code is only replaced between states.
+pub(super) fn expected_work(program: &Program) -> usize {
+    const WORK_PER_EDGE: usize = 8;
+    WORK_PER_EDGE * program.picked_rows().0
 }

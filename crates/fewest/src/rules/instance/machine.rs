@@ -4,16 +4,18 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::Instance;
+use super::instance::{Instance, expected_work};
 use crate::base::{Budget, Error, Timetable};
 use crate::packed::heuristic::{Estimates, Heuristic, Transitions};
-use crate::packed::{BfsQueue, DijkstraQueue, Expansion, Goal, SuccessorGenerator};
+use crate::packed::{BfsQueue, DijkstraQueue, Expansion, Goal, SuccessorGenerator, batch_len};
 use crate::rules::compile::jit::{Driver, Native};
 use crate::rules::compile::tier::{Batch, Tier};
 use crate::rules::language::{Exit, Expr, Interpreter, with_stack};
 
 /// Moves of more ops than this gain little from a loop of their own, and are shared among threads.
 const MAX_LOOP_OPS: usize = 1500;
+/// A batch is sized for states that have at least this fraction (1/n) of the most moves.
+const MAX_SKEW: usize = 1024;
 const NO_LOOP: usize = usize::MAX;
 
 pub(crate) struct Machine<'a> {
@@ -62,7 +64,7 @@ impl<'a> Machine<'a> {
     /// The machine code of a search's loop, if there is any yet.
     #[inline]
     fn search_loop(&self, driver: Driver, budget: &Budget) -> Option<&Native> {
-        let Instance { loops, moves, deadline, engine, .. } = self.instance;
+        let Instance { program, loops, moves, deadline, engine, .. } = self.instance;
         let slot = match driver {
             Driver::Bfs { keeps_parents, .. } => usize::from(keeps_parents),
             _ => 2,
@@ -70,7 +72,8 @@ impl<'a> Machine<'a> {
         let tier = loops[slot].get_or_init(|| {
             let code = moves.code().filter(|code| code.ops.len() <= MAX_LOOP_OPS);
             let with_deadline = || Some(Arc::new(code?.with_formula(deadline.code()?)));
-            Tier::new(if self.has_deadline { with_deadline() } else { code.cloned() }, driver)
+            let code = if self.has_deadline { with_deadline() } else { code.cloned() };
+            Tier::new(code, driver).expecting(expected_work(program))
         });
         let native = tier.compiled().or_else(|| tier.native(*engine, budget));
         let is_awaited = native.is_none() && tier.code().is_some();
@@ -249,6 +252,15 @@ impl SuccessorGenerator for Machine<'_> {
 
     fn max_branching(&self) -> usize {
         self.instance.move_count
+    }
+
+    fn batch(&self) -> usize {
+        let most = self.max_branching() * self.words();
+        match self.instance.program.picked_rows() {
+            (_, 0) => batch_len(most),
+            // Few states of a graph have as many edges as the busiest.
+            (edges, rows) => batch_len((edges / rows * self.words()).max(most / MAX_SKEW)),
+        }
     }
 
     fn is_timed(&self) -> bool {

@@ -231,7 +231,8 @@ pub(super) fn bits_where<T: Copy>(items: &[T], test: impl Fn(T) -> bool) -> u64 
     const GATHER: u64 = 0x0102_0408_1020_4080;
     let mut flags = [0; 64];
     match <&[T; 64]>::try_from(items) {
-        Ok(all) => flags = all.map(|item| u8::from(test(item))),
+        // A known length lets the compiler use whole vectors.
+        Ok(all) => flags.iter_mut().zip(all).for_each(|(flag, &item)| *flag = test(item).into()),
         Err(_) => flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = test(item).into()),
     }
     let byte = |index: usize| {

@@ -12,12 +12,12 @@ use crate::rules::instance::{Instance, Machine};
 impl Instance {
     /// The cost of every state that the file's starts reach.
     pub(crate) fn distances(&self, budget: &Budget) -> Result<Distances, Error> {
-        Ok(self.with_task(budget, |task, _| reach(&self.properties(), task, None))?.distances)
+        Ok(self.with_task(budget, |task, _| self.reach(&self.properties(), task, None))?.distances)
     }
 
     /// The states up to the cheapest goals.
     pub(crate) fn reach_goals(&self, budget: &Budget) -> Result<Reached, Error> {
-        self.with_task(budget, |task, goal| reach(&self.properties(), task, Some(goal)))
+        self.with_task(budget, |task, goal| self.reach(&self.properties(), task, Some(goal)))
     }
 
     /// Every cheapest plan, whatever its number of moves.
@@ -32,7 +32,8 @@ impl Instance {
         task: Task,
         goal: &dyn Goal,
     ) -> Result<BestPlans, Error> {
-        reach(&Properties { word_bits: None, ..self.properties() }, task, Some(goal))?.plans(task)
+        self.reach(&Properties { word_bits: None, ..self.properties() }, task, Some(goal))?
+            .plans(task)
     }
 
     /// Searches to the end, if the rules walk a grid. With `slots`, it keeps the least cost of each
@@ -45,7 +46,10 @@ impl Instance {
         self.with_task(budget, |task, _| {
             for strategy in candidates(&self.properties(), Query::Survey) {
                 match self.survey_walk(strategy, task, slots) {
-                    Ok(survey) => return Ok(Some(survey)),
+                    Ok(survey) => {
+                        self.note_search(strategy.to_string());
+                        return Ok(Some(survey));
+                    }
                     Err(Failure::Error(error)) => return Err(error),
                     Err(Declined(_)) => {}
                 }
@@ -68,7 +72,7 @@ impl Instance {
                     Ok((found.extent(), Some(found)))
                 }
             };
-            first_of(&candidates(&self.properties(), Query::Extent), &mut Vec::new(), attempt).1
+            self.first_of(&candidates(&self.properties(), Query::Extent), attempt)
         })
     }
 
@@ -83,11 +87,27 @@ impl Instance {
         let task = Task { moves: &machine, starts, max_cost: u64::MAX, budget: &budget.share(1) };
         work(task, &machine)
     }
-}
 
-fn reach(rules: &Properties, task: Task, goal: Option<&dyn Goal>) -> Result<Reached, Error> {
-    let strategies = candidates(rules, Query::Distances);
-    first_of(&strategies, &mut Vec::new(), |strategy| attempt(strategy, task, goal)).1
+    fn reach(
+        &self,
+        rules: &Properties,
+        task: Task,
+        goal: Option<&dyn Goal>,
+    ) -> Result<Reached, Error> {
+        self.first_of(&candidates(rules, Query::Distances), |strategy| {
+            attempt(strategy, task, goal)
+        })
+    }
+
+    fn first_of<T>(
+        &self,
+        strategies: &[Strategy],
+        attempt: impl FnMut(Strategy) -> Attempt<T>,
+    ) -> Result<T, Error> {
+        let (strategy, result) = first_of(strategies, &mut Vec::new(), attempt);
+        self.note_search(self.with_tier(strategy));
+        result
+    }
 }
 
 fn attempt(strategy: Strategy, task: Task, goal: Option<&dyn Goal>) -> Attempt<Reached> {

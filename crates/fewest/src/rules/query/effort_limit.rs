@@ -9,6 +9,10 @@ use crate::packed::{Expansion, SuccessorGenerator};
 
 /// About how many nanoseconds a blind search takes for a successor.
 const SUCCESSOR_EFFORT: u64 = 30;
+/// Any search visits a state of each layer, so a heuristic can save little where a layer has only
+/// this many successors. Those count for less.
+const THIN_LAYER: usize = 16;
+const THIN_SUCCESSOR_EFFORT: u64 = 1;
 
 /// Runs while the search is paused at a limit, which it is given. It returns the next limit, or
 /// breaks to stop the search.
@@ -36,7 +40,9 @@ impl<'a> EffortLimit<'a> {
     }
 
     fn count(&self, out: &mut Expansion) {
-        let effort = self.effort.fetch_add(SUCCESSOR_EFFORT * out.len() as u64, Relaxed);
+        let is_thin = out.len() <= THIN_LAYER && out.costs.iter().all(|&cost| cost == 1);
+        let effort_each = if is_thin { THIN_SUCCESSOR_EFFORT } else { SUCCESSOR_EFFORT };
+        let effort = self.effort.fetch_add(effort_each * out.len() as u64, Relaxed);
         if effort >= self.limit.load(Relaxed) {
             // Only the thread that takes the limit out pauses. The others finish their batches.
             match self.limit.swap(UNLIMITED, Relaxed) {

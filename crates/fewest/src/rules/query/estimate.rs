@@ -38,8 +38,6 @@ pub struct Guide {
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
-    /// Whether rules that walk a grid may be searched as such.
-    pub has_walks: bool,
     pub has_a_star: bool,
     pub has_ida_star: bool,
     /// The number of entries in the first pattern databases.
@@ -50,12 +48,6 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self {
-            has_walks: true,
-            has_a_star: true,
-            has_ida_star: true,
-            first_entries: 1 << 16,
-            max_work: 1 << 30,
-        }
+        Self { has_a_star: true, has_ida_star: true, first_entries: 1 << 16, max_work: 1 << 30 }
     }
 }

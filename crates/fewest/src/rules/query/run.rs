@@ -61,9 +61,7 @@ impl Solve {
                 && pattern.is_none()
                 && !self.is_for_judge,
         };
-        let mut properties = instance.properties();
-        properties.may_walk &= self.tuning.has_walks;
-        let strategies = candidates(&properties, Query::Solve(query));
+        let strategies = candidates(&instance.properties(), Query::Solve(query));
         let max_cost = self.limits.max_cost.unwrap_or(u64::MAX);
         let task = Task { moves: &machine, starts: &ends.starts, max_cost, budget };
         let runner = Runner { options: self, ends, machine: &machine, batch, only_goal };

@@ -60,7 +60,9 @@ impl Rules {
     ) -> Result<Option<Path>, Error> {
         let solve = Solve { needs_only_cost, is_for_judge: true, ..self.solve() };
         let ends = solve.ends(None, None, budget)?;
-        match solve.answer_alone(&ends, &PdbCache::default(), 0, budget, None)?.outcome {
+        let answer = solve.answer_alone(&ends, &PdbCache::default(), 0, budget, None)?;
+        self.0.note_search(answer.engine);
+        match answer.outcome {
             Outcome::Stopped(stop) => Err(stop.reason.into()),
             outcome => Ok(outcome.plan().map(|solution| solution.path)),
         }

@@ -5,13 +5,17 @@ mod author;
 mod contest;
 mod expressions;
 mod graphs;
+mod loops;
 mod model;
 mod plain;
 mod program;
 mod statements;
 mod states;
 mod trial;
+mod walks;
 
 pub use contest::contest_trial;
+pub use loops::loop_trial;
 pub use program::Style;
-pub use trial::{Tally, trial};
+pub use trial::{Tally, quick_trial, trial};
+pub use walks::walk_trial;

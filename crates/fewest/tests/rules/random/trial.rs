@@ -25,17 +25,9 @@ pub fn trial(style: Style, bytes: Vec<u8>, tally: &mut Tally) {
     let picks: Vec<usize> = (0..8).map(|_| program.dice.below(256)).collect();
     let _shown = ShownOnPanic(&program);
 
-    let build = |engine| {
-        let builder = Rules::builder(&program.text).engine(engine);
-        program
-            .settings
-            .iter()
-            .fold(builder, |it, (name, value)| it.set(name, value.clone()))
-            .build()
-    };
     let mut player = Player::new(&program);
     let Some((starts, start_cuts)) = player.starts() else {
-        let error = build(Engine::Auto).unwrap_err().to_string();
+        let error = program.build(Engine::Auto).unwrap_err().to_string();
         return assert!(error.contains("note: in `start"), "{error}");
     };
     let runs = match style {
@@ -45,7 +37,7 @@ pub fn trial(style: Style, bytes: Vec<u8>, tally: &mut Tally) {
     let runs: Vec<(Rules, &ThreadPool)> = runs
         .into_iter()
         .map(|(engine, pool)| {
-            (build(engine).unwrap_or_else(|error| panic!("{error}")), &POOLS[pool])
+            (program.build(engine).unwrap_or_else(|error| panic!("{error}")), &POOLS[pool])
         })
         .collect();
     if starts.is_empty() {
@@ -72,6 +64,39 @@ pub fn trial(style: Style, bytes: Vec<u8>, tally: &mut Tally) {
         let mut case = Comparison { program: &program, runs: &runs, starts, from, reach, tally };
         case.explore(picks[1]);
         case.solve(&picks, others);
+    }
+}
+
+/// Compares only the states and costs that bytecode and machine code find, so that a fuzzer can try
+/// many programs.
+pub fn quick_trial(style: Style, bytes: Vec<u8>, tally: &mut Tally) {
+    let program = Program::new(style, bytes);
+    let _shown = ShownOnPanic(&program);
+    let mut player = Player::new(&program);
+    let Some((starts, start_cuts)) = player.starts().filter(|it| !it.0.is_empty()) else { return };
+    let mut reach = player.reach(&starts);
+    if reach.states.last().is_some_and(|(_, way, _)| way.cost >= 1 << 62) {
+        return;
+    }
+    reach.cuts.extend(&start_cuts);
+    let runs =
+        [Engine::Auto, Engine::Compiled].map(|engine| (program.build(engine).unwrap(), &POOLS[0]));
+    let mut case =
+        Comparison { program: &program, runs: &runs, starts, from: State::new(), reach, tally };
+    case.explore(0);
+    let expected = case.expected(|state| player.is_goal(state));
+    for (rules, _) in &runs {
+        match rules.solve().estimate(Estimate::None).run() {
+            Ok(answer) => case.check_answer(&answer, &expected, false),
+            Err(error) => case.check_error(&error, &expected.faults),
+        }
+    }
+}
+
+impl Program {
+    fn build(&self, engine: Engine) -> Result<Rules, Error> {
+        let builder = Rules::builder(&self.text).engine(engine);
+        self.settings.iter().fold(builder, |it, (name, value)| it.set(name, value.clone())).build()
     }
 }
 

@@ -10,6 +10,8 @@ mod backend;
 mod cache;
 mod frames;
 mod native;
+#[cfg(all(test, feature = "rules"))]
+mod tests;
 
 pub(crate) use cache::Reusable;
 pub(crate) use frames::Driver;

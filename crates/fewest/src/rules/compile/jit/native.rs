@@ -12,6 +12,9 @@ use super::frames::{BatchFrame, BfsFrame, Context, DijkstraFrame, Driver, List};
 use crate::packed::{BfsQueue, DijkstraQueue, Expansion};
 use crate::rules::compile::lower::ir::{Code, Entries, MAX_SPENT, Op};
 
+/// The code of a loop never emits more than this for one item.
+const MANY_SUCCESSORS: usize = 1 << 12;
+
 pub(crate) struct Native {
     function: Arc<Function>,
     driver: Driver,
@@ -75,7 +78,9 @@ impl Native {
         let end = if words == 1 { states.len() } else { states.len() / words };
         let len = out.origins.len();
         assert!(first <= end && (out.states.len(), out.costs.len()) == (len * emitted_words, len));
-        let room = (end - first) * self.most_emitted;
+        // If states may have very many successors, the caller runs the rest of them again.
+        let states_with_room = if self.most_emitted > MANY_SUCCESSORS { 1 } else { end - first };
+        let room = states_with_room * self.most_emitted;
         out.states.reserve(room * emitted_words);
         out.origins.reserve(room);
         out.costs.reserve(room);

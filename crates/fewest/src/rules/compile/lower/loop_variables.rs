@@ -40,13 +40,22 @@ impl Loop<'_> {
         }
     }
 
+    pub(crate) fn has_inner_loop(self) -> bool {
+        self.any(&mut |it| matches!(it, Statement::For(..) | Statement::While(..)))
+    }
+
     pub(crate) fn may_end_early(self) -> bool {
         matches!(self, Self::While(..))
             || self.any(&mut |it| matches!(it, Statement::Break | Statement::Return(_)))
     }
 
-    /// The `locals` that it uses, and the length of their memory. `None` if it rearranges a large one.
-    pub(crate) fn bindings(self, locals: &[Data]) -> Option<(Vec<Binding>, usize)> {
+    /// The `locals` that it uses, and the length of their memory. That holds those that change or
+    /// have up to `max_copied` numbers. `None` if it rearranges a large one.
+    pub(crate) fn bindings(
+        self,
+        locals: &[Data],
+        max_copied: usize,
+    ) -> Option<(Vec<Binding>, usize)> {
         let mut is_read = vec![false; locals.len()];
         let mut is_changed = is_read.clone();
         let outer = |root| match root {
@@ -77,7 +86,7 @@ impl Loop<'_> {
         let (mut bindings, mut len) = (Vec::new(), HAS_ENDED + 1);
         for local in (0..locals.len()).filter(|&local| is_read[local] || is_changed[local]) {
             let (sample, is_changed) = (locals[local].clone(), is_changed[local]);
-            let offset = (is_changed || sample.size() <= MAX_SMALL).then_some(len);
+            let offset = (is_changed || sample.size() <= max_copied).then_some(len);
             len += offset.map_or(0, |_| sample.size());
             bindings.push(Binding { local, is_changed, sample, offset });
         }

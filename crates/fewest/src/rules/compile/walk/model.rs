@@ -49,6 +49,7 @@ pub(crate) struct Step {
 
 impl Walk {
     /// The cell and the mode of a state, if that is one of `modes`.
+    #[inline]
     pub(crate) fn split(&self, state: u64) -> Option<([usize; 2], usize)> {
         let [(_, row), (_, col)] = self.axes;
         let word = state & !(row.mask() | col.mask());

@@ -5,6 +5,7 @@ use super::form::Form;
 use crate::base::members;
 use crate::rules::language::numbers::{BATCH, bits_where};
 use crate::rules::language::{Data, Numbers, Style};
+use crate::simd::Simd;
 
 /// A number of at most this many digits cannot overflow.
 const MAX_DIGITS: usize = 18;
@@ -42,36 +43,46 @@ pub(super) fn read(form: &Form, text: &[u8]) -> Option<(Data, usize)> {
 
 /// The bytes whose tokens are found at once.
 const BLOCK: usize = 64;
-/// Every other bit, from the first.
-const ALTERNATE: u64 = u64::MAX / 3;
+/// The bytes in a short number with its sign and the separator after it.
+const SHORT: usize = 4;
 const ONES: u64 = u64::MAX / 255;
 
 /// Reads `count` numbers, which have the forms of `columns` in turn. It finds where the tokens of a
 /// block start before it reads any, so that the processor can read several at once.
 fn spaced(text: &[u8], count: usize, columns: &[Form]) -> Option<(Numbers, usize)> {
+    Simd::active().widest(
+        #[inline(always)]
+        || read_blocks(text, count, columns),
+    )
+}
+
+#[inline(always)]
+fn read_blocks(text: &[u8], count: usize, columns: &[Form]) -> Option<(Numbers, usize)> {
     let (mut numbers, mut words) = (Numbers::with_capacity(count), Vec::new());
     let (mut left, mut end, mut is_in_token) = (count, 0, false);
+    let are_short = columns.iter().all(|it| matches!(it, Form::Number(-99.., ..=99)));
     for (first, block) in (0..).step_by(BLOCK).zip(text.chunks(BLOCK)) {
         let in_tokens = bits_where(block, |byte| !is_separator(byte));
         let starts = in_tokens & !(in_tokens << 1 | u64::from(is_in_token));
         is_in_token = in_tokens >> 63 != 0;
-        // Maps are mostly single digits with single spaces.
-        if starts == in_tokens
-            && (starts == ALTERNATE || starts == !ALTERNATE)
-            && left > BLOCK
-            && bits_where(block, |byte| byte.is_ascii_digit()) == starts
-            && (!is_in_token || text.get(first + BLOCK).is_some_and(|&next| is_separator(next)))
-        {
-            let pairs = block.as_chunks::<2>().0.iter().map(|&pair| u16::from_le_bytes(pair));
-            let shift = if is_in_token { 8 } else { 0 };
-            words.extend(pairs.map(|pair| u64::from(pair >> shift & 0xf)));
-            left -= BLOCK / 2;
-        } else {
-            for start in members(starts).take(left) {
-                let number;
-                (number, end) = number_at(text, first + start)?;
-                words.push(number as u64);
-                left -= 1;
+        let (known, found) = (words.len(), left.min(starts.count_ones() as usize));
+        words.resize(known + found, 0);
+        left -= found;
+        let window = text[first..].first_chunk().filter(|_| are_short && left > 0);
+        match window {
+            Some(window)
+                if let (values, are_valid) = short_numbers(window)
+                    && starts & !are_valid == 0 =>
+            {
+                let pairs = words[known..].iter_mut().zip(members(starts));
+                pairs.for_each(|(word, start)| *word = values[start % BLOCK] as u64);
+            }
+            _ => {
+                for (word, start) in words[known..].iter_mut().zip(members(starts)) {
+                    let number;
+                    (number, end) = number_at(text, first + start)?;
+                    *word = number as u64;
+                }
             }
         }
         if words.len() >= BATCH + columns.len() || left == 0 {
@@ -84,6 +95,27 @@ fn spaced(text: &[u8], count: usize, columns: &[Form]) -> Option<(Numbers, usize
         }
     }
     None
+}
+
+/// For each byte of a block, the number of one or two digits that starts there, and a bit that says
+/// whether one does. Maps have little else, and this runs on vectors.
+#[inline(always)]
+fn short_numbers(window: &[u8; BLOCK + SHORT]) -> ([i8; BLOCK], u64) {
+    let (mut values, mut are_valid) = ([0; BLOCK], [false; BLOCK]);
+    for at in 0..BLOCK {
+        let is_negative = window[at] == b'-';
+        let byte = |offset: usize| {
+            let (unsigned, signed) = (window[at + offset], window[at + offset + 1]);
+            if is_negative { signed } else { unsigned }
+        };
+        let (first, second) = (byte(0).wrapping_sub(b'0'), byte(1).wrapping_sub(b'0'));
+        let has_two = (second < 10) & is_separator(byte(2));
+        let magnitude =
+            if has_two { first.wrapping_mul(10).wrapping_add(second) } else { first } as i8;
+        values[at] = if is_negative { magnitude.wrapping_neg() } else { magnitude };
+        are_valid[at] = (first < 10) & (has_two | is_separator(byte(1)));
+    }
+    (values, bits_where(&are_valid, |is_valid| is_valid))
 }
 
 /// The number whose token starts at `start`, and where that ends.
@@ -113,6 +145,7 @@ fn number_at(text: &[u8], start: usize) -> Option<(i64, usize)> {
 }
 
 /// Whether whole `rows` of numbers have the forms of `columns`.
+#[inline(always)]
 fn all_admit(columns: &[Form], rows: &[u64]) -> bool {
     columns.iter().enumerate().all(|(index, column)| {
         let mut numbers = rows.iter().skip(index).step_by(columns.len());

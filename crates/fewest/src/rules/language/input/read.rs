@@ -396,4 +396,36 @@ mod tests {
         }
         assert!(accepted.iter().all(|&count| count > 100), "{accepted:?}");
     }
+
+    #[test]
+    fn the_dense_reader_agrees_over_many_blocks() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let mut accepted = 0;
+        for _ in 0..3000 {
+            let (most, len) =
+                (rng.choice([1, 9, 99, 100_000, 1 << 59]).unwrap(), rng.usize(1..1300));
+            let form = Form::List {
+                item: Form::Number(-most, most).into(),
+                len: Some(len),
+                style: Style::Spaced,
+            };
+            let gaps = &[" ", "\n", "\r\n", ",  "][..rng.usize(1..=4)];
+            let word = |_| {
+                format!("{}{}", rng.i64(-most..=most) >> rng.u32(..3), rng.choice(gaps).unwrap())
+            };
+            let mut text: String = (0..len + 9).map(word).collect();
+            if rng.bool() {
+                text.insert(
+                    rng.usize(..text.len()),
+                    rng.choice("-0 x:/é".chars().collect::<Vec<_>>()).unwrap(),
+                );
+            }
+            let mut reader = Reader::new(&text, EmptyLines::AreValues);
+            let plain = reader.read(&form).ok().map(|data| (data, reader.at));
+            let dense = dense::read(&form, text.as_bytes());
+            accepted += usize::from(dense.is_some());
+            assert!(dense.is_none() || dense == plain, "{text:?}");
+        }
+        assert!(accepted > 1500);
+    }
 }

@@ -31,6 +31,13 @@ impl Program {
         self.defined.deadline.is_some() || self.defined.opens.is_some()
     }
 
+    /// How many elements the rows that moves pick from have in all, and how many rows there are.
+    pub(crate) fn picked_rows(&self) -> (usize, usize) {
+        let rows = || self.moves.iter().flat_map(|moves| &moves.rows);
+        let elements = rows().map(|rows| rows.elements.items().unwrap_or_default().len());
+        (elements.sum(), rows().map(|rows| rows.firsts.size()).sum())
+    }
+
     /// The variables' declared values.
     pub(crate) fn declared_state(&self) -> Vec<Data> {
         self.variables.iter().map(|variable| variable.initial.clone()).collect()

@@ -6,6 +6,7 @@
 use super::shifts::{Group, Word, groups};
 use crate::base::{StopReason, reserve, zeroed};
 use crate::rules::compile::walk::{MAX_COST, Walk};
+use crate::simd::Simd;
 
 /// The cells of a tile in one mode that are settled, and those that the next layer has so far.
 pub(super) type Marks = [u64; 2];
@@ -40,13 +41,14 @@ pub(super) struct Frontier<'a> {
     layer_cost: usize,
     /// The words that cost more than the next layer with their modes, in a ring by their cost.
     waiting: Vec<Vec<(usize, Word)>>,
-    /// How many states have been settled, and about how many nanoseconds that took.
+    /// How many states have been settled or dominated, and about how many nanoseconds that took.
     pub(super) states: usize,
     pub(super) effort: usize,
 }
 
-/// About how many nanoseconds a word takes, and a list apart from its words.
+/// About how many nanoseconds a word takes, its copy in a dominated mode, and a list apart from its words.
 const WORD_EFFORT: usize = 20;
+const DOMINATED_WORD_EFFORT: usize = 1;
 const LIST_EFFORT: usize = 80;
 
 /// Makes `list` at least `len` long.
@@ -110,6 +112,7 @@ impl<'a> Frontier<'a> {
     }
 
     /// Makes the next layer the current one, without the words that have missed their deadline.
+    #[inline(always)]
     fn settle(&mut self) -> Result<(), StopReason> {
         let tiles = self.walk.tiling.tiles;
         self.current.clear();
@@ -134,7 +137,12 @@ impl<'a> Frontier<'a> {
             }
             for &other in self.dominated.get(mode).into_iter().flatten() {
                 let marks = &mut self.marks[other * tiles..][..tiles];
-                layer[..len].iter().for_each(|word| marks[word.tile as usize][SEEN] |= word.cells);
+                for &Word { tile, cells } in &layer[..len] {
+                    let seen = &mut marks[tile as usize][SEEN];
+                    states += (cells & !*seen).count_ones() as usize;
+                    *seen |= cells;
+                }
+                self.effort += DOMINATED_WORD_EFFORT * len;
             }
             *layer_len = len;
             self.current.extend((len > 0).then_some(mode));
@@ -145,6 +153,7 @@ impl<'a> Frontier<'a> {
     }
 
     /// Makes every step from the words of one mode.
+    #[inline(always)]
     fn expand(&mut self, mode: usize) -> Result<(), StopReason> {
         let tiles = self.walk.tiling.tiles;
         let all = std::mem::take(&mut self.lists[mode].layer);
@@ -176,13 +185,25 @@ impl<'a> Frontier<'a> {
 
     /// Goes on to the next layer that has cells. Returns false if there is none.
     pub(super) fn advance(&mut self) -> Result<bool, StopReason> {
+        // Newer processors count and rotate bits in one instruction.
+        Simd::active().widest(
+            #[inline(always)]
+            || self.next_layer(),
+        )
+    }
+
+    #[inline(always)]
+    fn next_layer(&mut self) -> Result<bool, StopReason> {
         for index in 0..self.current.len() {
             self.expand(self.current[index])?;
         }
         let last_cost = self.cost;
         self.cost += self.layer_cost as u64;
-        self.settle()?;
-        while self.current.is_empty() {
+        loop {
+            self.settle()?;
+            if !self.current.is_empty() {
+                return Ok(true);
+            }
             if self.cost >= last_cost + MAX_COST as u64 || self.layer_cost == 1 {
                 self.cost = last_cost;
                 return Ok(false);
@@ -192,9 +213,7 @@ impl<'a> Frontier<'a> {
             let mut words = std::mem::take(&mut self.waiting[slot]);
             words.drain(..).try_for_each(|(mode, word)| self.add(mode, word))?;
             self.waiting[slot] = words;
-            self.settle()?;
         }
-        Ok(true)
     }
 }
 

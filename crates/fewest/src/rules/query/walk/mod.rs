@@ -6,6 +6,8 @@ mod field;
 mod frontier;
 mod shifts;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod tile_plan;
 mod tiles;
 

@@ -28,7 +28,7 @@ pub(super) struct Group {
 
 impl Group {
     /// Writes the shifted `words` that have cells to the start of `moved`, and returns their number.
-    #[inline]
+    #[inline(always)]
     pub(super) fn shift(&self, words: &[Word], moved: &mut [Word]) -> usize {
         #[inline(always)]
         fn by(shifts: &[Shift], tile_offset: i32, words: &[Word], moved: &mut [Word]) -> usize {

@@ -28,8 +28,6 @@ struct Search<'a> {
     walk: &'a Walk,
     task: Task<'a>,
     frontier: Frontier<'a>,
-    /// How many states each settled one stands for, on average, if dominated ones are dropped.
-    weight: usize,
     /// The frontier's effort and states at the last poll.
     polled: (usize, usize),
 }
@@ -38,9 +36,8 @@ impl<'a> Search<'a> {
     fn new(walk: &'a Walk, task: Task<'a>, dominated: Vec<Vec<usize>>) -> Attempt<Self> {
         // As much again is left for the lists.
         task.budget.check_bytes(2 * Frontier::bytes(walk)).or(Err(NO_MEMORY))?;
-        let weight = 1 + dominated.iter().map(Vec::len).sum::<usize>() / walk.modes.len();
         let frontier = Frontier::new(walk, task.starts, dominated).or(Err(NO_MEMORY))?;
-        Ok(Self { walk, task, frontier, weight, polled: (0, 0) })
+        Ok(Self { walk, task, frontier, polled: (0, 0) })
     }
 
     /// Goes on to the next layer that has cells. Returns false if there is none.
@@ -51,10 +48,10 @@ impl<'a> Search<'a> {
             self.task.budget.poll((states - self.polled.1) as u64)?;
             self.polled = (effort, states);
             let [rows, cols] = self.walk.tiling.size;
-            let (space, covered) = (rows * cols * self.walk.modes.len(), self.weight * states);
+            let space = rows * cols * self.walk.modes.len();
             // Once much of the space is done, it is too late to start again.
-            let is_early = space > SMALL_SPACE && covered < space / 4;
-            if is_early && effort > MAX_EFFORT_PER_STATE * covered {
+            let is_early = space > SMALL_SPACE && states < space / 4;
+            if is_early && effort > MAX_EFFORT_PER_STATE * states {
                 return Err(Declined("the frontier is thin"));
             }
         }

@@ -61,7 +61,15 @@ pub fn run(_: &Path) {
         kinds.entry(kind).or_default().push((problem.id, worst));
     }
     for (kind, problems) in kinds {
-        let columns = ["Problem", "C++, ms", "fewest, ms", "Ratio", "C++, MB", "fewest, MB", "Slowest shapes"];
+        let columns = [
+            "Problem",
+            "C++, ms",
+            "fewest, ms",
+            "Ratio",
+            "C++, MB",
+            "fewest, MB",
+            "Slowest shapes",
+        ];
         heading(&format!("Built-in problems: {kind}"), &columns);
         let mut ratios = Vec::new();
         for (id, [theirs, ours]) in problems {

@@ -38,7 +38,7 @@ impl Folder {
         let (this, mut words) =
             (std::env::current_exe().unwrap(), line.split_whitespace().peekable());
         let program = match words.next_if(|&word| word == "fewest" || word == "./plain") {
- Some("./plain") => self.path("plain"),
+            Some("./plain") => self.path("plain"),
             Some(name) => this.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX)),
             None => this,
         };
@@ -98,7 +98,10 @@ impl Running {
         assert_eq!(status, 0, "{}", fs::read_to_string(&self.1).unwrap());
         let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
         let bytes_each = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-        (seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss as f64 * bytes_each / 1e6)
+        (
+            seconds(usage.ru_utime) + seconds(usage.ru_stime),
+            usage.ru_maxrss as f64 * bytes_each / 1e6,
+        )
     }
 
     pub fn wait(mut self) {

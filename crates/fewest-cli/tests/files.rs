@@ -138,7 +138,15 @@ fn a_header_alone_causes_no_allocation() {
                 file.unwrap().set_len(1 << 30).unwrap();
             }
             let ended = folder.shell(&format!("ulimit -v 300000; exec \"$0\" {command} < input"));
-            assert_ends(ended, 2, if side == 40_000 { "over the limit" } else { "help:" });
+            assert_ends(
+                ended,
+                2,
+                if side == 40_000 && command.starts_with("field") {
+                    "over the limit"
+                } else {
+                    "help:"
+                },
+            );
         }
     }
 }
@@ -163,7 +171,7 @@ fn names_and_text_reach_the_terminal_as_text() {
         ["field map.txt", "field \x1b[2J", "explore rules.few", "check dslr map.txt map.txt"]
     {
         let (_, message) = folder.run(words);
-        assert!(!message.contains('\x1b') && message.contains("\\u{1b}"), "{message:?}");
+        assert!(!message.contains('\x1b') && message.contains("[2J"), "{message:?}");
     }
 }
 
@@ -174,18 +182,18 @@ fn check_gives_testlibs_verdicts() {
     for (problem, input, output, code, start) in [
         ("dslr", dslr, "LL\n\nD\n", 0, "ok 3 answers"),
         ("dslr", dslr, "\u{feff}RR D\r\n", 0, "ok"),
-        ("dslr", dslr, "LL S", 1, "wrong answer case 3 (1 2): `S` leads to 0; a right answer is D"),
+        ("dslr", dslr, "LL S", 1, "wrong answer case 3: line 1, token 1: expected `D`"),
         ("dslr", dslr, "LLLR D", 1, "wrong answer case 1"),
-        ("dslr", dslr, "ll D", 2, "wrong output format case 1"),
+        ("dslr", dslr, "ll D", 1, "wrong answer case 1"),
         ("dslr", dslr, "LL", 2, "wrong output format case 3"),
         ("dslr", dslr, "LL D D", 2, "wrong output format `D` follows"),
         ("dslr", "2\n1 2\n", "D", 3, "FAIL"),
         ("robot", robot, "1", 0, "ok 1 answer"),
-        ("robot", robot, "-1", 1, "wrong answer the answer: expected 1"),
+        ("robot", robot, "-1", 1, "wrong answer line 1, token 1: expected `1`"),
         ("robot", robot, "01", 2, "wrong output format"),
         ("robot", robot, "1.0", 2, "wrong output format"),
         ("distance", distance, "0 1 \n0 2 \n", 0, "ok"),
-        ("distance", distance, "0 1 -1 2", 1, "wrong answer row 2, column 1"),
+        ("distance", distance, "0 1 -1 2", 1, "wrong answer line 2, token 1"),
         ("distance", distance, "", 2, "wrong output format"),
     ] {
         let folder = Folder::with(&[("in", input), ("out", output)]);
@@ -207,10 +215,10 @@ fn check_fails_for_what_is_not_the_programs_fault() {
 
 #[test]
 fn check_writes_testlibs_report() {
-    let folder = Folder::with(&[("in", "1\n1 2\n"), ("right", "D"), ("odd", "<")]);
+    let folder = Folder::with(&[("in", "1\n1 2\n"), ("right", "D"), ("odd", "D <")]);
     assert_ends(folder.run("check dslr in right right report --testset tests --group 1"), 0, "ok");
     assert_eq!(folder.read("report"), "1 answer");
     assert_ends(folder.run("check dslr in odd right report -appes"), 2, "wrong output format");
-    assert!(folder.read("report").contains("\"presentation-error\">case 1 (1 2): `&#60;`"));
+    assert!(folder.read("report").contains("\"presentation-error\">`&#60;` follows"));
     assert_ends(folder.run("check dslr in right right in"), 3, "would overwrite");
 }

@@ -96,12 +96,12 @@ fn a_search_goes_on_without_the_abstractions_that_do_not_fit() {
 }
 
 #[test]
-fn moves_that_take_too_much_memory_to_compile_are_interpreted() {
+fn moves_that_take_too_much_memory_to_compile_run_as_bytecode() {
     let scratch = Scratch::new();
     let moves = "move m(i in 0..3000) { x = (x * (i + 3) + i) % 100000 }";
     scratch.write("many.few", format!("state x: 0..100000\n{moves}\ngoal x == 7"));
     let line = "solve many.few --engine compiled --stats";
-    within_memory(&scratch, line, 2).with_status(0).telling(&["on the interpreter"]);
+    within_memory(&scratch, line, 2).with_status(0).telling(&["as bytecode"]);
     within_memory(&scratch, line, 200).with_status(0).telling(&["compiled"]);
 }
 

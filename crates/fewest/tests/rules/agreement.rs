@@ -36,7 +36,6 @@ fn any_program() {
         "explore: bitmap BFS, on the interpreter",
         "explore: Dijkstra, compiled",
         "solve: dense BFS, loop compiled",
-        "solve: Dijkstra, compiled",
         "solve: dense Dijkstra, loop compiled",
         "solve: BFS on a table of all moves, compiled",
         "solve: A* with additive pattern databases, compiled",
@@ -73,6 +72,7 @@ fn graphs_and_moves_that_wait() {
 fn states_of_several_words() {
     let wanted = [
         "explore: BFS, compiled",
+        "solve: Dijkstra, compiled",
         "solve: BFS on a table of all moves, compiled",
         "error: overflow",
     ];

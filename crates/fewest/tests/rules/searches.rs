@@ -129,7 +129,7 @@ fn a_huge_space_that_is_reached_sparsely_costs_what_is_reached() {
 #[test]
 fn move_tables_are_made_only_for_a_goal_that_is_far() {
     let text = "state x: 0..1000; state y: 0..1000
-        move a { x = (x + 1) % 1000 }; move b { y = (y + 1) % 1000 }";
+        move a { x = (1001 * x + 1) % 1000 }; move b { y = (y + 1) % 1000 }";
     let rules = Rules::parse(text).unwrap();
     for (far, search) in [(2u32, "BFS,"), (100, "bidirectional BFS with move tables")] {
         let answer = rules.solve().to(State::new().with("x", far).with("y", far)).run().unwrap();
@@ -151,8 +151,8 @@ fn bitmaps_hold_a_dense_space_that_a_hash_table_could_not() {
 fn code_is_generated_only_once_it_pays() {
     let rules = Rules::parse("state x: 0..100_000; move m { x += 1 }").unwrap();
     let engine = |to: i64| rules.solve().to(State::new().with("x", to)).run().unwrap().engine;
-    assert_eq!(engine(5), "dense BFS, on the interpreter");
-    assert_eq!(engine(99_999), "dense BFS, compiled");
+    assert_eq!(engine(5), "dense BFS, as bytecode");
+    assert_eq!(engine(99_999), "dense BFS, loop compiled");
 }
 
 #[test]

@@ -143,7 +143,7 @@ impl Tier {
             return None;
         }
         if !has_room(COMPILE_BYTES_PER_OP * ops) {
-            // The interpreter is slow, but running out of memory in Cranelift would end the process.
+            // Bytecode is slower, but running out of memory in Cranelift would end the process.
             let _ = self.native.set(None);
         } else if ops > LARGE_CODE_OPS {
             let (native, reusable, code) = (self.native.clone(), reusable.clone(), code.clone());

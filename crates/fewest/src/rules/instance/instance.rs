@@ -148,11 +148,12 @@ impl Instance {
         self.starts_cut.contains(&true) || self.moves.may_cut()
     }
 
-    /// A search's name, with the tier that its moves ran on.
-    pub(crate) fn with_tier(&self, algorithm: impl Display) -> String {
+    /// A search's name, with the tier that its moves ran on. With `has_loop`, the search can be
+    /// compiled whole.
+    pub(crate) fn with_tier(&self, algorithm: impl Display, has_loop: bool) -> String {
         let mut loops = self.loops.iter().filter_map(OnceLock::get);
         let tier = match self.moves.compiled() {
-            _ if loops.any(|tier| tier.compiled().is_some()) => "loop compiled",
+            _ if has_loop && loops.any(|tier| tier.compiled().is_some()) => "loop compiled",
             Some(_) => "compiled",
             None if self.moves.has_bytecode() => "as bytecode",
             None => "on the interpreter",

@@ -34,7 +34,7 @@ impl Rules {
         let strategies = candidates(&self.0.properties(), query);
         let [strategy @ Strategy::BatchOnCsr { max_edges }] = strategies[..] else { return None };
         let paths = batch::solve(machine, starts, goals, max_edges, budget).ok()??;
-        Some((self.0.with_tier(strategy), paths))
+        Some((self.0.with_tier(strategy, false), paths))
     }
 }
 

@@ -105,7 +105,7 @@ impl Instance {
         attempt: impl FnMut(Strategy) -> Attempt<T>,
     ) -> Result<T, Error> {
         let (strategy, result) = first_of(strategies, &mut Vec::new(), attempt);
-        self.note_search(self.with_tier(strategy));
+        self.note_search(strategy.name(strategy, self));
         result
     }
 }

@@ -211,7 +211,7 @@ impl Explore {
             farthest: counts.farthest.chunks_exact(words).map(|it| instance.state(it)).collect(),
             distances: counts.distances,
             counts: counts.counts,
-            engine: instance.with_tier(strategy),
+            engine: instance.with_tier(strategy, false),
             cut_by: machine.cut_by(),
             declined,
         })

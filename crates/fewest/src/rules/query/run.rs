@@ -69,11 +69,7 @@ impl Solve {
         let mut declined = Vec::new();
         let (strategy, solved) = runner.run(&strategies, task, &mut wanted, &mut declined)?;
         let Some(solved) = solved else { return Ok(None) };
-        let engine = match strategy {
-            Strategy::Field | Strategy::Tiles => solved.search,
-            _ => instance.with_tier(solved.search),
-        };
-        let answer = self.named(solved.outcome, engine);
+        let answer = self.named(solved.outcome, strategy.name(solved.search, instance));
         let answer = Answer { guide: solved.guide.map(Box::new), declined, ..answer };
         if strategy != Strategy::TableLookup {
             return Ok(Some(Answer { cut_by: machine.cut_by(), ..answer }));

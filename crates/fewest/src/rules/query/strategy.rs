@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::estimate::Estimate;
 use crate::packed::Order;
+use crate::rules::instance::Instance;
 
 /// Bitmaps take over from a hash table once it holds one in this many of the ranked states. So a
 /// space that is declared huge and reached sparsely costs only what is reached.
@@ -272,6 +273,17 @@ fn to_explore(rules: &Properties, storage: Storage, ranked: Option<Ranked>) -> V
             vec![trial, Strategy::BitmapBfs(ranked.ranker)]
         }
         (Storage::Memory, _) => vec![Strategy::Bfs { max_states: None }],
+    }
+}
+
+impl Strategy {
+    /// The name of a search that this strategy has run, with the tier of its moves if it uses them.
+    pub(super) fn name(self, search: impl fmt::Display, instance: &Instance) -> String {
+        match self {
+            Self::Field | Self::Tiles => search.to_string(),
+            Self::DenseBfs { .. } | Self::DenseDijkstra { .. } => instance.with_tier(search, true),
+            _ => instance.with_tier(search, false),
+        }
     }
 }
 

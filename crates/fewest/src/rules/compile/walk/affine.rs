@@ -60,7 +60,7 @@ impl Affine {
         b: Self,
         cells: Rectangle,
     ) -> Option<Self> {
-        let (a_low, a_high) = a.range(cells)?;
+        let (a_low, a_high) = b.range(cells).and(a.range(cells))?;
         let known = (a.constant(cells), b.constant(cells));
         let times = |factor, other| Self::from(0).plus(factor, other);
         let truth = |always: bool, never: bool| (always || never).then(|| i64::from(always).into());

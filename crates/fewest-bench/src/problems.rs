@@ -1,5 +1,5 @@
-//! Every built-in problem from its rules, against its plain C++ solution. As on a judge, a program's
-//! time is that of its slowest input, among the largest of every shape.
+//! Every built-in problem from its rules, against its plain C++ solution. Both run on the
+//! largest input of every shape. They are compared on the baseline's slowest, and each on its own.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -19,6 +19,8 @@ const SHORT: f64 = 0.02;
 #[derive(Default)]
 struct Worst {
     seconds: f64,
+    /// What the other program takes on that input.
+    rival_seconds: f64,
     shape: String,
     megabytes: f64,
 }
@@ -41,8 +43,11 @@ fn measure(problem: BuiltIn) -> (&'static str, [Worst; 2]) {
             worst[side].megabytes = worst[side].megabytes.max(megabytes);
         }
         folder.run(&format!("fewest check {id} input ours theirs"), "verdict");
-        for (worst, seconds) in worst.iter_mut().zip(least).filter(|it| it.1 > it.0.seconds) {
-            (worst.seconds, worst.shape) = (seconds, shape.into());
+        for (side, worst) in
+            worst.iter_mut().enumerate().filter(|(side, it)| least[*side] > it.seconds)
+        {
+            (worst.seconds, worst.rival_seconds) = (least[side], least[1 - side]);
+            worst.shape = shape.into();
         }
     }
     let kind = match shapes.contains("maze") {
@@ -63,28 +68,27 @@ pub fn run(_: &Path) {
     for (kind, problems) in kinds {
         let columns = [
             "Problem",
+            "Shape",
             "C++, ms",
             "fewest, ms",
             "Ratio",
+            "fewest's slowest, ms",
+            "Ratio",
             "C++, MB",
             "fewest, MB",
-            "Slowest shapes",
         ];
         heading(&format!("Built-in problems: {kind}"), &columns);
-        let mut ratios = Vec::new();
+        let mut all_ratios = [Vec::new(), Vec::new()];
         for (id, [theirs, ours]) in problems {
-            let ratio = theirs.seconds / ours.seconds;
-            println!(
-                "| {id} | {:.1} | {:.1} | {ratio:.2}× | {:.0} | {:.0} | {}, {} |",
-                theirs.seconds * 1e3,
-                ours.seconds * 1e3,
-                theirs.megabytes,
-                ours.megabytes,
-                theirs.shape,
-                ours.shape
-            );
-            ratios.push(ratio);
+            let [same, slowest] =
+                [(0, theirs.rival_seconds), (1, ours.seconds)].map(|(column, seconds)| {
+                    all_ratios[column].push(theirs.seconds / seconds);
+                    format!("{:.1} | {:.2}×", seconds * 1e3, theirs.seconds / seconds)
+                });
+            let (shape, time) = (theirs.shape, theirs.seconds * 1e3);
+            let memory = format!("{:.0} | {:.0}", theirs.megabytes, ours.megabytes);
+            println!("| {id} | {shape} | {time:.1} | {same} | {slowest} | {memory} |");
         }
-        summarise(&ratios);
+        all_ratios.iter().for_each(|ratios| summarise(ratios));
     }
 }

@@ -182,3 +182,25 @@ fn thin_layers_on_the_disk_give_the_counts_of_memory() {
     let line = "explore deep.few --set n=300";
     assert_eq!(scratch.json(&format!("{line} --work-dir work --memory 1M")), scratch.json(line));
 }
+
+#[test]
+fn limits_hold_inside_compiled_loops_and_tiles() {
+    let scratch = Scratch::new();
+    scratch.write("in", "");
+    let numbers = "state x: 0..1 << BITS; move a { x = (5 * x + 1) % (1 << BITS) }
+        move b cost COST { x = (x + 77) % (1 << BITS) }; output { print(reached) }";
+    for rules in [
+        numbers.replace("BITS", "28").replace("COST", "1"),
+        numbers.replace("BITS", "26").replace("COST", "x % 2"),
+        numbers.replace("BITS", "26").replace("COST", "x % 1000"),
+        "state at: [0..2000; 2]; state t: 0..250; goal t == 3 && at == [1999, 1999]
+        move step(d in steps(4)) { at += d; t = (t + 2) % 250 }; move wait { t = (t + 4) % 250 }"
+            .into(),
+        "output { for i in 0..50_000_000 { print(i) } }".into(),
+    ] {
+        scratch.write("long.few", rules);
+        let ended = scratch.run("judge long.few in --engine compiled --time 50ms");
+        ended.with_status(3).telling(&["time"]);
+        within_memory(&scratch, "judge long.few in --time 2", 1).with_status(3);
+    }
+}

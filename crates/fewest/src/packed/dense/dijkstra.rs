@@ -20,7 +20,7 @@ pub(crate) struct DijkstraQueue {
     pub(crate) max_cost: u64,
     /// Pairs of a cost and a state. A state that is improved again leaves a stale pair.
     pub(crate) improved: Vec<[u64; 2]>,
-    /// The greatest cost in `improved`, or `u64::MAX` if the heap holds states too.
+    /// No state in `improved` costs more. It is `u64::MAX` if the heap holds states too.
     pub(crate) farthest: u64,
     heap: RadixHeap,
     in_heap: usize,
@@ -28,7 +28,8 @@ pub(crate) struct DijkstraQueue {
 
 impl DijkstraQueue {
     pub(crate) fn new(task: Task, bits: u32) -> Result<Self, StopReason> {
-        task.budget.check_bytes(size_of::<u64>() << bits)?;
+        // As much again is left for finding or counting the plans.
+        task.budget.check_bytes((2 * size_of::<u64>()) << bits)?;
         let mut costs = zeroed(1 << bits)?;
         for &start in task.starts {
             costs[start as usize] = 1;

@@ -55,8 +55,8 @@ pub(crate) struct Cache {
     pub(crate) inverse_moves: OnceLock<Option<InverseMoves>>,
     /// The move tables for the states that the file's own starts reach.
     pub(crate) move_tables: OnceLock<Option<Arc<CoordinateTables>>>,
-    /// The rules as a walk from the first query's starts, if they are one.
-    pub(crate) walk: OnceLock<Option<Arc<Walk>>>,
+    /// The rules as a walk from the first query's starts, if they are one: without its cuts, and with them.
+    pub(crate) walks: [OnceLock<Option<Arc<Walk>>>; 2],
 }
 
 impl<'a> From<&'a Instance> for PackedProgram<'a> {
@@ -172,6 +172,7 @@ impl Instance {
     }
 
     /// The name of a move that is made in the state `before`.
+    #[inline]
     pub(crate) fn move_name(&self, number: usize, before: &[u64]) -> Cow<'_, str> {
         let index = self.first_moves.partition_point(|&first| first <= number) - 1;
         let moves = &self.program.moves[index];

@@ -141,6 +141,7 @@ impl fmt::Display for State {
 }
 
 /// A move as it prints.
+#[inline]
 pub(crate) fn move_text<'a>(schema: &'a Schema, arguments: &[Data]) -> Cow<'a, str> {
     let mut name = Cow::from(&schema.name);
     for (data, names) in arguments.iter().zip(&schema.names) {

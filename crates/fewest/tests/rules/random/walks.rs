@@ -61,6 +61,7 @@ fn grid_effect(dice: &mut Dice) -> &'static str {
         "require (ROW + COL) % 7 != 3",
         "require MAP[ROW][0] != 3 && HERE != 1",
         "mode += 1",
+        "require HERE < 3 && (HERE != 1 || mode); if HERE >= 2 { mode = 0 }",
         "",
     ])
 }
@@ -119,7 +120,8 @@ fn grid_walk(dice: &mut Dice, rng: &mut Rng) -> Walk {
         let price = if offset == "d" { "MAP[[ROW, COL] + d]" } else { "HERE" };
         let (cost, effect) = (cost(dice, has_costs, price), grid_effect(dice));
         let peek = if dice.one_in(12) { "require MAP[[ROW, COL] + D] != 2; " } else { "" };
-        let body = format!("let D = {offset}; {peek}SHIFT; {effect}");
+        let stride = dice.pick(&[1, 1, 1, 1, 3]);
+        let body = format!("for _ in 0..{stride} {{ let D = {offset}; {peek}SHIFT; {effect} }}");
         lines.push(format!("move m{number}(d in {range}) {cost} {{ {body} }}"));
     }
     if dice.one_in(4) {

@@ -1,12 +1,16 @@
 //! Symbolic execution of lowered code, with only the cell unknown.
 //!
 //! Every register stays affine in the cell. Where an op would leave that form, the rectangle of
-//! cells is split. A load at an unknown index is followed once for each value in its table.
+//! cells is split. A load at an unknown index is followed once for each value in its table, or if
+//! the value is only compared with constants, once for each outcome of those comparisons.
 
 use std::sync::Arc;
 
 use super::affine::{Affine, Rectangle};
-use crate::rules::compile::lower::ir::{BAIL, Code, Entries, Instruction, Op, Operand, Pure};
+use super::indexed::{IndexedCode, are_alike};
+use crate::base::members;
+use crate::rules::compile::layout::low_mask;
+use crate::rules::compile::lower::ir::{BAIL, Entries, Instruction, Op, Operand, Pure};
 
 /// A table with more different values than this is not a map of symbols.
 const MAX_VALUES: usize = 64;
@@ -17,13 +21,14 @@ const FEW_VALUES: u64 = 3;
 const BRANCH_WORK: usize = 8;
 const SPLIT_WORK: usize = 24;
 
-/// An entry of a table has a value.
+/// An entry of a table has one of some values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Fact {
     /// An index into [`Executor::tables`].
     pub(super) table: usize,
     pub(super) index: Affine,
-    pub(super) value: i64,
+    /// A bit for each of the values that the table may hold.
+    pub(super) values: u64,
 }
 
 /// The cells of a rectangle in which some facts hold.
@@ -107,21 +112,21 @@ impl Branch {
 }
 
 impl Executor {
-    /// The endings of `code` in all `cells`, for a state with these `words`. `None` if they take
+    /// The endings of the code in all `cells`, for a state with these `words`. `None` if they take
     /// too long to find.
     pub(super) fn endings(
         &mut self,
-        code: &Code,
+        indexed: &IndexedCode,
         words: &[Affine],
         cells: Rectangle,
     ) -> Option<Vec<(Region, Ending)>> {
-        let labels = code.label_positions();
+        let code = &indexed.code;
         let region = Region { cells, facts: Vec::new() };
         let mut open = vec![Branch { next: 0, registers: vec![0.into(); code.registers], region }];
         let mut endings = Vec::new();
         while let Some(mut branch) = open.pop() {
             self.spend(BRANCH_WORK + code.registers / 16)?;
-            let ending = self.follow(code, &labels, words, &mut branch, &mut open)?;
+            let ending = self.follow(indexed, words, &mut branch, &mut open)?;
             endings.extend(ending.map(|ending| (branch.region, ending)));
         }
         Some(endings)
@@ -135,8 +140,7 @@ impl Executor {
     /// Runs a branch to its end, and adds those that part from it to `open`.
     fn follow(
         &mut self,
-        code: &Code,
-        labels: &[usize],
+        IndexedCode { code, labels, tests }: &IndexedCode,
         words: &[Affine],
         branch: &mut Branch,
         open: &mut Vec<Branch>,
@@ -149,8 +153,8 @@ impl Executor {
                     branch.registers[register as usize] = words[word];
                 }
                 Op::Define(register, Pure::Load(table, index)) => {
-                    let value =
-                        self.load(&code.tables[table], branch.value(index), branch, open)?;
+                    let (index, tests) = (branch.value(index), tests[register as usize].as_deref());
+                    let value = self.load(&code.tables[table], index, tests, branch, open)?;
                     branch.registers[register as usize] = value.into();
                 }
                 Op::Jump(BAIL, _) => return Some(Some(Ending::Bails)),
@@ -170,7 +174,7 @@ impl Executor {
                 Op::Define(..) | Op::Unless { .. } => {
                     let Some(value) = branch.compute(op, branch.region.cells) else {
                         open.push(branch.split(op)?);
-                        self.spend(SPLIT_WORK)?;
+                        self.spend(SPLIT_WORK + branch.region.facts.len())?;
                         continue;
                     };
                     match *op {
@@ -188,12 +192,13 @@ impl Executor {
         Some(None)
     }
 
-    /// The entry at `index`. If that is unknown, `branch` assumes one value, and a new branch
-    /// assumes each of the others.
+    /// The entry at `index`. If that is unknown, `branch` assumes some values that `tests` cannot
+    /// tell apart, and gets the first of them. New branches assume the others.
     fn load(
         &mut self,
         entries: &Arc<Entries>,
         index: Affine,
+        tests: Option<&[Pure]>,
         branch: &mut Branch,
         open: &mut Vec<Branch>,
     ) -> Option<i64> {
@@ -205,18 +210,26 @@ impl Executor {
             self.tables.push((entries.clone(), values_in(entries)?));
         }
         let table = known.unwrap_or(self.tables.len() - 1);
-        let mut facts = branch.region.facts.iter();
-        if let Some(fact) = facts.find(|fact| (fact.table, fact.index) == (table, index)) {
-            return Some(fact.value);
+        self.spend(branch.region.facts.len())?;
+        let (all, facts) = (&self.tables[table].1, &mut branch.region.facts);
+        let place = facts.iter().position(|fact| (fact.table, fact.index) == (table, index));
+        let place = place.unwrap_or_else(|| {
+            facts.push(Fact { table, index, values: low_mask(all.len() as u32) });
+            facts.len() - 1
+        });
+        let possible = facts[place].values;
+        let first = members(possible).next()?;
+        let is_alike =
+            |&other: &usize| tests.is_some_and(|tests| are_alike(tests, [all[first], all[other]]));
+        let kept =
+            members(possible).filter(is_alike).fold(1 << first, |set, other| set | 1 << other);
+        if kept != possible {
+            // The other branch comes to this op again, and divides the rest.
+            branch.region.facts[place].values = possible & !kept;
+            open.push(branch.clone());
+            branch.region.facts[place].values = kept;
         }
-        let (&first, others) = self.tables[table].1.split_first()?;
-        for &value in others {
-            let mut other = branch.clone();
-            other.region.facts.push(Fact { table, index, value });
-            open.push(other);
-        }
-        branch.region.facts.push(Fact { table, index, value: first });
-        Some(first)
+        Some(all[first])
     }
 }
 

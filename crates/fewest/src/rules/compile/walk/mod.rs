@@ -6,6 +6,7 @@
 
 mod affine;
 mod execute;
+mod indexed;
 mod masks;
 mod model;
 mod recognise;

@@ -49,7 +49,7 @@ pub(crate) struct Step {
 
 impl Walk {
     /// The cell and the mode of a state, if that is one of `modes`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn split(&self, state: u64) -> Option<([usize; 2], usize)> {
         let [(_, row), (_, col)] = self.axes;
         let word = state & !(row.mask() | col.mask());
@@ -62,18 +62,19 @@ impl Walk {
         self.modes[mode].word | row | col
     }
 
-    /// The steps that can be made in a state, each with the cell that it enters.
-    pub(crate) fn steps_from(
-        &self,
-        cell: [usize; 2],
-        mode: usize,
-    ) -> impl Iterator<Item = (&Step, [usize; 2])> {
-        self.modes[mode].steps.iter().filter_map(move |step| {
-            let to = [0, 1].map(|axis| cell[axis].wrapping_add_signed(step.offset[axis] as isize));
-            let is_inside = to[0] < self.tiling.size[0] && to[1] < self.tiling.size[1];
-            let (tile, bit) = self.tiling.locate(is_inside.then_some(to)?);
-            (self.masks.get(step.mask)[tile] & bit != 0).then_some((step, to))
-        })
+    /// The cell that lies a `step` away, if it is on the grid.
+    #[inline]
+    pub(crate) fn neighbour(&self, [row, col]: [usize; 2], step: &Step) -> Option<[usize; 2]> {
+        let row = row.wrapping_add_signed(step.offset[0] as isize);
+        let col = col.wrapping_add_signed(step.offset[1] as isize);
+        (row < self.tiling.size[0] && col < self.tiling.size[1]).then_some([row, col])
+    }
+
+    /// Whether `step` may enter `cell`.
+    #[inline]
+    pub(crate) fn enters(&self, step: &Step, cell: [usize; 2]) -> bool {
+        let (tile, bit) = self.tiling.locate(cell);
+        self.masks.get(step.mask)[tile] & bit != 0
     }
 
     pub(crate) fn bytes(&self) -> usize {

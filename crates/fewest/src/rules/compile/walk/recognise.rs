@@ -4,11 +4,11 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::affine::{Affine, Rectangle};
 use super::execute::{Ending, Executor, Fact, Region};
+use super::indexed::IndexedCode;
 use super::masks::{Condition, Masks, Tiling};
 use super::model::{Goals, MAX_COST, Mode, Step, Walk};
 use crate::base::{Budget, StopReason};
 use crate::rules::compile::layout::{Layout, Slot};
-use crate::rules::compile::lower::ir::Code;
 use crate::rules::compile::lower::{Compiler, Tables};
 use crate::rules::language::Program;
 
@@ -29,9 +29,11 @@ const CANDIDATES: usize = 3;
 const FIRST_WORK: usize = 1 << 13;
 const CELLS_PER_OP: usize = 4;
 const MAX_WORK: usize = 1 << 22;
-/// Making the masks may take this many passes over the grid's bits for each mode. A fact whose index
+/// Making the masks may take this many passes over the grid's bits for each mode, or one
+/// for every few ops of the moves. A fact whose index
 /// does not run along a row counts as many.
 const MAX_PASSES: usize = 96;
+const OPS_PER_PASS: usize = 4;
 const PASSES_PER_SCATTERED_FACT: usize = 32;
 
 type Hasher = foldhash::fast::RandomState;
@@ -61,33 +63,41 @@ pub(crate) fn may_walk(program: &Program, layout: &Layout) -> bool {
         && !candidates(layout).is_empty()
 }
 
-/// The rules as a walk from `starts`, if they are one.
+/// The rules as a walk from `starts`, if they are one. Its modes have their `cuts` only if those are
+/// wanted, since for long strides they take most of the work.
 pub(crate) fn recognise(
     program: &Program,
     layout: &Layout,
     starts: &[u64],
+    wants_cuts: bool,
     budget: &Budget,
 ) -> Result<Option<Walk>, StopReason> {
     let compiler =
         Compiler { program, layout: &layout.spread(), budget, tables: &Tables::default() };
-    let moves: Option<Vec<Code>> = compiler.each_move().collect();
-    let deadline = compiler.formula(program.defined.deadline.as_ref()).ok().flatten();
-    let goal = compiler.goal().ok().and_then(|(code, _)| code);
+    let moves: Option<Vec<IndexedCode>> =
+        compiler.each_move().map(|code| code.map(IndexedCode::from)).collect();
+    let deadline =
+        compiler.formula(program.defined.deadline.as_ref()).ok().flatten().map(IndexedCode::from);
+    let goal = compiler.goal().ok().and_then(|(code, _)| code).map(IndexedCode::from);
     budget.poll(0)?;
     let is_lowered = deadline.is_some() == program.defined.deadline.is_some() && !starts.is_empty();
     let Some(moves) = moves.filter(|_| is_lowered) else { return Ok(None) };
-    let tables = moves.iter().flat_map(|code| &code.tables);
+    let tables = moves.iter().flat_map(|it| &it.code.tables);
     let largest_map = tables.map(|table| table.numbers.len()).max().unwrap_or(0);
+    let max_passes =
+        MAX_PASSES.max(moves.iter().map(|it| it.code.ops.len()).sum::<usize>() / OPS_PER_PASS);
     for [first, second] in candidates(layout) {
         let cells = layout.slots[first].values().saturating_mul(layout.slots[second].values());
         if cells > MAX_CELLS_WITHOUT_MAP.max(4 * largest_map) {
             continue;
         }
         for axes in [[first, second], [second, first]] {
-            let mut recogniser = Recogniser::new(layout, axes, starts);
+            let mut recogniser = Recogniser::new(layout, axes, starts, wants_cuts);
+            // A large map has taken long to read, so it may take longer to find that this is no walk.
+            recogniser.executor.work_left += largest_map.min(cells) / CELLS_PER_OP;
             let Some(modes) = recogniser.modes(&moves, deadline.as_ref()) else { break };
             // The rows of a map may run along either number.
-            if recogniser.conditions.passes() <= MAX_PASSES * modes.len()
+            if recogniser.conditions.passes() <= max_passes * modes.len()
                 && (axes[0] == second || !recogniser.conditions.run_down_columns())
             {
                 return recogniser.finish(modes, goal.as_ref(), budget);
@@ -133,10 +143,11 @@ struct Recogniser<'a> {
     /// The word of each mode that has been met.
     words: IndexSet<u64, Hasher>,
     conditions: Conditions,
+    wants_cuts: bool,
 }
 
 impl<'a> Recogniser<'a> {
-    fn new(layout: &'a Layout, axes: [usize; 2], starts: &[u64]) -> Self {
+    fn new(layout: &'a Layout, axes: [usize; 2], starts: &[u64], wants_cuts: bool) -> Self {
         let [row, col] = axes.map(|axis| layout.slots[axis]);
         let size = [row.values(), col.values()];
         let mut words = IndexSet::default();
@@ -153,11 +164,12 @@ impl<'a> Recogniser<'a> {
             executor: Executor { tables: Vec::new(), work_left: FIRST_WORK },
             words,
             conditions: Conditions::new(),
+            wants_cuts,
         }
     }
 
     /// The endings of `code` in every cell of the mode that has this `word`.
-    fn endings(&mut self, code: &Code, word: u64) -> Option<Vec<(Region, Ending)>> {
+    fn endings(&mut self, code: &IndexedCode, word: u64) -> Option<Vec<(Region, Ending)>> {
         let number =
             |(index, slot): (usize, &Slot)| match self.axes.iter().position(|&it| it == index) {
                 Some(axis) => Affine::along(axis),
@@ -167,7 +179,11 @@ impl<'a> Recogniser<'a> {
         self.executor.endings(code, &numbers, self.grid)
     }
 
-    fn modes(&mut self, moves: &[Code], deadline: Option<&Code>) -> Option<Vec<Mode>> {
+    fn modes(
+        &mut self,
+        moves: &[IndexedCode],
+        deadline: Option<&IndexedCode>,
+    ) -> Option<Vec<Mode>> {
         let work_each = self.size[0] * self.size[1] / CELLS_PER_OP;
         let (mut modes, mut work_to_give) = (Vec::new(), MAX_WORK);
         while let Some(&word) = self.words.get_index(modes.len()) {
@@ -179,7 +195,12 @@ impl<'a> Recogniser<'a> {
         Some(modes)
     }
 
-    fn mode(&mut self, word: u64, moves: &[Code], deadline: Option<&Code>) -> Option<Mode> {
+    fn mode(
+        &mut self,
+        word: u64,
+        moves: &[IndexedCode],
+        deadline: Option<&IndexedCode>,
+    ) -> Option<Mode> {
         let mut steps = IndexMap::<_, Condition, Hasher>::default();
         let mut cuts = IndexMap::<usize, Condition, Hasher>::default();
         let mut faults = Vec::new();
@@ -187,6 +208,7 @@ impl<'a> Recogniser<'a> {
             for (region, ending) in self.endings(code, word)? {
                 match ending {
                     Ending::Bails => faults.push(region),
+                    Ending::Cut(_) if !self.wants_cuts => {}
                     Ending::Cut(variable) => cuts.entry(variable).or_default().push(region),
                     Ending::Emits { words, cost } => {
                         let cost = usize::try_from(cost.constant(region.cells)?).ok();
@@ -250,7 +272,7 @@ impl<'a> Recogniser<'a> {
     }
 
     /// The conditions of the goal, and the number of each mode's.
-    fn goals(&mut self, goal: &Code, modes: &[Mode]) -> Option<(Conditions, Vec<usize>)> {
+    fn goals(&mut self, goal: &IndexedCode, modes: &[Mode]) -> Option<(Conditions, Vec<usize>)> {
         self.executor.work_left += FIRST_WORK;
         let (mut conditions, mut of_mode) = (Conditions::new(), Vec::new());
         for mode in modes {
@@ -265,7 +287,7 @@ impl<'a> Recogniser<'a> {
     fn finish(
         mut self,
         modes: Vec<Mode>,
-        goal: Option<&Code>,
+        goal: Option<&IndexedCode>,
         budget: &Budget,
     ) -> Result<Option<Walk>, StopReason> {
         let steps = || modes.iter().flat_map(|mode| &mode.steps);
@@ -277,8 +299,9 @@ impl<'a> Recogniser<'a> {
         if words > MAX_WORDS || budget.check_bytes(8 * tiling.tiles * masks).is_err() {
             return Ok(None);
         }
-        let masks =
-            |conditions: &Conditions| Masks::new(conditions.0.iter(), tiling, &self.executor);
+        let masks = |conditions: &Conditions| {
+            Masks::new(conditions.0.iter(), tiling, &self.executor, budget)
+        };
         let goals = match goals {
             Some((conditions, of_mode)) => Some(Goals { masks: masks(&conditions)?, of_mode }),
             None => None,
@@ -296,7 +319,12 @@ impl<'a> Recogniser<'a> {
 
 impl Walk {
     /// The goals that have the bits of `word` under `mask`, which covers whole numbers.
-    pub(crate) fn goals_like(&self, word: u64, mask: u64) -> Result<Goals, StopReason> {
+    pub(crate) fn goals_like(
+        &self,
+        word: u64,
+        mask: u64,
+        budget: &Budget,
+    ) -> Result<Goals, StopReason> {
         let cells = self.axes.map(|(_, slot)| match slot.mask() & mask {
             0 => [0, slot.values() as i64 - 1],
             _ => [slot.offset_in(word) as i64; 2],
@@ -305,7 +333,7 @@ impl Walk {
         let conditions = [Vec::new(), vec![Region { cells, facts: Vec::new() }]];
         let no_tables = Executor { tables: Vec::new(), work_left: 0 };
         Ok(Goals {
-            masks: Masks::new(conditions.iter(), self.tiling, &no_tables)?,
+            masks: Masks::new(conditions.iter(), self.tiling, &no_tables, budget)?,
             of_mode: self.modes.iter().map(|it| ((it.word ^ word) & of_mode == 0).into()).collect(),
         })
     }

@@ -5,16 +5,16 @@
 
 use super::graphs::dijkstra;
 use super::messages::WANTS_GRID;
-use crate::base::Error;
+use crate::base::{Error, filled, zeroed};
 use crate::grid::{Distances, Grid};
-use crate::rules::language::numbers::with_list;
 use crate::rules::language::{Builtin, Data, Numbers};
 
 fn invalid(cause: impl Into<String>) -> Error {
     Error::Invalid(cause.into())
 }
 
-/// Sources that are more than this fraction (1/n) of the cells are thinned out before the search.
+/// The kernels take long over each source, so a queue is quicker once those are this fraction (1/n)
+/// of the cells.
 const MANY_SOURCES: usize = 32;
 /// With at most this many symbols for walls, a pass for each is quicker than looking cells up.
 const FEW_WALLS: usize = 64;
@@ -130,34 +130,15 @@ impl Cells {
         Grid::from_cells(rows, cols, &self.is_free, |is_free| is_free).map(Some)
     }
 
-    /// The distance of each cell from the nearest source, or -1. Of many sources, those that touch
-    /// no other free cell become walls, since the kernels take long over each source.
-    fn distances(&mut self, sources: &[u32], prices: Option<&[u64]>) -> Result<Numbers, Error> {
-        let len = self.is_free.len();
-        if sources.len() <= len / MANY_SOURCES {
-            return self.field(sources, prices);
-        }
-        let mut is_open = self.is_free.clone();
-        sources.iter().for_each(|&source| is_open[source as usize] = false);
-        // A neighbour around the end of a row is counted too, which only keeps a source more.
-        let mut is_needed = is_open.clone();
-        let mut stride = 1;
-        for axis in self.axes.iter().rev() {
-            is_needed[stride..].iter_mut().zip(&is_open).for_each(|(it, open)| *it |= open);
-            is_needed.iter_mut().zip(&is_open[stride..]).for_each(|(it, open)| *it |= open);
-            stride *= axis;
-        }
-        self.is_free.iter_mut().zip(&is_needed).for_each(|(free, needed)| *free &= needed);
-        let needed: Vec<u32> =
-            sources.iter().copied().filter(|&it| is_needed[it as usize]).collect();
-        let mut distances = self.field(&needed, prices)?;
-        with_list!(&mut distances, list => sources.iter().for_each(|&it| list[it as usize] = 0));
-        Ok(distances)
-    }
-
-    fn field(&self, sources: &[u32], prices: Option<&[u64]>) -> Result<Numbers, Error> {
+    /// The distance of each cell from the nearest source, or -1.
+    fn distances(&self, sources: &[u32], prices: Option<&[u64]>) -> Result<Numbers, Error> {
         if sources.is_empty() {
             return Ok(vec![-1i8; self.is_free.len()].into());
+        }
+        if let ([_, cols], None) = (&self.axes[..], prices)
+            && sources.len() > self.is_free.len() / MANY_SOURCES
+        {
+            return Ok(self.bfs(*cols, sources)?.into());
         }
         let Some(mut grid) = self.grid()? else {
             return self.plain_distances(sources, prices);
@@ -177,6 +158,37 @@ impl Cells {
             Ok(Distances::F64(_)) | Err(Error::Overflow) => self.plain_distances(sources, prices),
             Err(error) => Err(error),
         }
+    }
+
+    /// A BFS on a flat grid, with no branch that depends on the map.
+    fn bfs(&self, cols: usize, sources: &[u32]) -> Result<Vec<i32>, Error> {
+        let len = self.is_free.len();
+        let mut depths = filled(len, -1)?;
+        // There is a row of walls above and below.
+        let mut is_open = [&vec![false; cols][..], &self.is_free, &vec![false; cols]].concat();
+        let mut queue = zeroed::<u32>(len + 1)?;
+        let (mut head, mut tail) = (0, 0);
+        for &source in sources {
+            queue[tail] = source;
+            tail += usize::from(std::mem::take(&mut is_open[cols + source as usize]));
+        }
+        let (mut depth, mut layer_end) = (0, tail);
+        while head < tail {
+            if head == layer_end {
+                (depth, layer_end) = (depth + 1, tail);
+            }
+            let cell = queue[head] as usize;
+            head += 1;
+            depths[cell] = depth;
+            // At the edge of a row, the cell itself stands in for its neighbour.
+            let (own, col) = (cols + cell, cell as u32 % cols as u32);
+            let [left, right] = [col > 0, col + 1 < cols as u32].map(usize::from);
+            for next in [own - cols, own - left, own + right, own + cols] {
+                queue[tail] = next.wrapping_sub(cols) as u32;
+                tail += usize::from(std::mem::take(&mut is_open[next]));
+            }
+        }
+        Ok(depths)
     }
 
     fn plain_distances(&self, sources: &[u32], prices: Option<&[u64]>) -> Result<Numbers, Error> {
@@ -244,10 +256,8 @@ mod tests {
             let prices: Vec<u64> = (0..len).map(|_| rng.u64(..=most)).collect();
             for prices in [None, Some(&prices[..])] {
                 let listed = |numbers: Numbers| Data::dense(numbers, &[]).flat();
-                let mut thinned =
-                    Cells { axes: cells.axes.clone(), is_free: cells.is_free.clone() };
                 assert_eq!(
-                    thinned.distances(&sources, prices).map(listed),
+                    cells.distances(&sources, prices).map(listed),
                     cells.plain_distances(&sources, prices).map(listed)
                 );
             }

@@ -6,14 +6,19 @@
 
 use crate::rules::compile::walk::{Goals, Masks, Step, Walk};
 
-/// With more modes than this, comparing all pairs would take too long.
+/// With more modes than this, or more steps in all of them, comparing the pairs would take too long.
 const MAX_MODES: usize = 64;
+const MAX_STEPS: usize = 1024;
 
 /// For each mode, the others that it dominates. It is empty if none dominates any.
 pub(super) fn dominated(walk: &Walk, goals: &Goals) -> Vec<Vec<usize>> {
     let modes = &walk.modes;
+    let steps: usize = modes.iter().map(|mode| mode.steps.len()).sum();
     // A search that skips states would also skip the errors in them.
-    if modes.len() > MAX_MODES || modes.iter().any(|mode| mode.faults != Masks::EMPTY) {
+    if modes.len() > MAX_MODES
+        || steps > MAX_STEPS
+        || modes.iter().any(|mode| mode.faults != Masks::EMPTY)
+    {
         return Vec::new();
     }
     let may_dominate = |better: usize, worse: usize| {

@@ -2,7 +2,7 @@
 //! kernels. It does not find out which ranges cut moves off, so only a judge uses it.
 
 use super::survey::Survey;
-use crate::base::{Error, Outcome, StopReason, filled};
+use crate::base::{Error, Outcome, StopReason, filled, reserve};
 use crate::grid::{Distances, FieldBuilder, Grid};
 use crate::packed::Task;
 use crate::packed::solve::Path;
@@ -124,8 +124,13 @@ pub(super) fn solve(
     }
     let mut cell = start.into();
     let mut path = Path::at(&[walk.state(cell, 0)]);
+    reserve(&mut path.states, cost as usize)?;
+    reserve(&mut path.moves, cost as usize)?;
     for rest in (0..cost).rev() {
-        let next = walk.steps_from(cell, 0).find(|&(_, to)| left(to.into()) == Some(rest));
+        let next = walk.modes[0].steps.iter().find_map(|step| {
+            let to = walk.neighbour(cell, step).filter(|&to| left(to.into()) == Some(rest))?;
+            walk.enters(step, to).then_some((step, to))
+        });
         let (step, to) = next.expect("a cell that is not a goal has a nearer neighbour");
         cell = to;
         path.push(step.number, walk.state(cell, 0), 1);

@@ -87,10 +87,17 @@ impl<'a> Frontier<'a> {
             states: 0,
             effort: 0,
         };
+        // Starts mostly come in the order of their cells, so those of one tile are added together.
+        let mut run = (0, Word::default());
         for (cell, mode) in starts.iter().filter_map(|&start| walk.split(start)) {
             let (tile, cells) = walk.tiling.locate(cell);
-            frontier.add(mode, Word { tile: tile as u32, cells })?;
+            if (mode, tile as u32) != (run.0, run.1.tile) {
+                frontier.add(run.0, run.1)?;
+                run = (mode, Word { tile: tile as u32, cells: 0 });
+            }
+            run.1.cells |= cells;
         }
+        frontier.add(run.0, run.1)?;
         frontier.settle()?;
         Ok(frontier)
     }

@@ -27,16 +27,14 @@ use crate::rules::instance::{Instance, Machine};
 
 impl Instance {
     /// The rules as a walk that has the modes of `starts`.
-    fn walk(&self, starts: &[u64], budget: &Budget) -> Attempt<Arc<Walk>> {
-        let find = |starts| recognise(&self.program, &self.layout, starts, budget);
-        let cached = &self.cache.walk;
-        if cached.get().is_none() {
-            // Another thread may have been quicker, with as good a walk.
-            let _ = cached.set(find(starts)?.map(Arc::new));
-        }
+    fn walk(&self, starts: &[u64], wants_cuts: bool, budget: &Budget) -> Attempt<Arc<Walk>> {
+        let find = |starts| recognise(&self.program, &self.layout, starts, wants_cuts, budget);
+        let cached = &self.cache.walks[usize::from(wants_cuts)];
+        // Another thread may be quicker, with a walk from other starts.
+        let is_first = cached.get().is_none() && cached.set(find(starts)?.map(Arc::new)).is_ok();
         let not_a_walk = || Declined("the moves do not walk a grid");
         let walk = cached.get().cloned().flatten().ok_or_else(not_a_walk)?;
-        if starts.iter().all(|&start| walk.split(start).is_some()) {
+        if is_first || starts.iter().all(|&start| walk.split(start).is_some()) {
             return Ok(walk);
         }
         find(starts)?.map(Arc::new).ok_or_else(not_a_walk)
@@ -52,8 +50,9 @@ impl Instance {
         needs_plan: bool,
         machine: Option<&Machine>,
     ) -> Attempt<Outcome<Path>> {
-        let walk = self.walk(task.starts, task.budget)?;
-        let given = pattern.map(|it| walk.goals_like(it.words[0], it.mask[0])).transpose()?;
+        let walk = self.walk(task.starts, machine.is_some(), task.budget)?;
+        let given =
+            pattern.map(|it| walk.goals_like(it.words[0], it.mask[0], task.budget)).transpose()?;
         let goals = given.as_ref().or(walk.goals.as_ref());
         let goals = goals.ok_or(Declined("the goal is not a condition on the map"))?;
         match strategy {
@@ -69,7 +68,7 @@ impl Instance {
         task: Task,
         slots: Option<&[usize]>,
     ) -> Attempt<Survey> {
-        let walk = self.walk(task.starts, task.budget)?;
+        let walk = self.walk(task.starts, false, task.budget)?;
         match strategy {
             Strategy::Field => field::survey(&walk, task, slots),
             _ => tiles::survey(&walk, task, slots.map(|slots| (&self.layout, slots))),

@@ -1,4 +1,4 @@
-//! Dominance, and the choice between tiles and a loop.
+//! What is recognised as a walk, dominance, and the choice between tiles and a loop.
 
 use super::dominance::dominated;
 use crate::base::Budget;
@@ -14,7 +14,7 @@ fn fewer_broken_walls_dominate_more_unless_the_goal_wants_them() {
             goal at == [19, 19] {goal}"
         ));
         let instance = rules.unwrap().0;
-        let walk = instance.walk(&instance.starts, &Budget::unlimited()).ok().unwrap();
+        let walk = instance.walk(&instance.starts, false, &Budget::unlimited()).ok().unwrap();
         assert_eq!(dominated(&walk, walk.goals.as_ref().unwrap()), expected);
     }
 }
@@ -32,4 +32,16 @@ fn a_snake_is_left_to_the_loop() {
         let answer = rules.unwrap().solve().run().unwrap();
         assert!(answer.engine.starts_with(engine), "{}", answer.engine);
     }
+}
+
+#[test]
+fn long_strides_over_a_map_of_many_symbols_are_a_walk() {
+    let rules = Rules::parse(
+        "const MAP = [[\".#SE~\"[(r + 3 * c) % 5] for c in 0..500] for r in 0..500]
+        state at: cell(MAP)
+        move go(d in steps(4), n in 1..=12) { for _ in 0..n { at += d; require MAP[at] != '#' } }",
+    );
+    let instance = rules.unwrap().0;
+    let walk = instance.walk(&instance.starts, false, &Budget::unlimited()).ok().unwrap();
+    assert_eq!(walk.modes[0].steps.len(), 48);
 }

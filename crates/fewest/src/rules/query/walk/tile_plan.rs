@@ -98,8 +98,10 @@ impl Layers {
             for word in &self.words[self.range(depth)] {
                 marks[index(word.tile, word.mode)] &= !word.cells;
             }
-            let mut steps = walk.steps_from(cell, mode);
-            let next = steps.find(|&(step, to)| is_marked(&marks, to, step.mode));
+            let next = walk.modes[mode].steps.iter().find_map(|step| {
+                let to = walk.neighbour(cell, step)?;
+                (walk.enters(step, to) && is_marked(&marks, to, step.mode)).then_some((step, to))
+            });
             let (step, to) = next.expect("a marked state has a step to another");
             (cell, mode) = (to, step.mode);
             path.push(step.number, walk.state(cell, mode), 1);

@@ -138,7 +138,7 @@ class Rules:
         Args:
             text: The rules.
             set: Parameters by name, for names that cannot be keywords here.
-            engine: ``"interpreter"`` generates no code, and ``"compiled"`` does so from the start.
+            engine: ``"interpreter"`` generates no code, and ``"compiled"`` compiles from the start.
             options: How files are read: ``"encoding"``, ``"header"``, ``"index"``, and
                 ``"format"``, which is ``"chars"`` or ``"digits"``.
             parameters: A value for each ``param``, or ``input``: a whole number, a string, nested

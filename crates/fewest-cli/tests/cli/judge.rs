@@ -131,6 +131,10 @@ fn a_name_takes_inputs_that_the_statement_does_not() {
 fn json_gives_the_plan_of_any_problem_that_has_one() {
     let case = Scratch::with_map("5 17").json("judge 1697 map");
     assert_eq!(case["plan"], json!(["back", "double", "double", "forward"]));
+    let scratch = Scratch::with_map("");
+    scratch
+        .write("idle.few", "state x: 0..9; move m { x = 1 / x }; goal x == 5; output { print(7) }");
+    assert_eq!(scratch.json("judge idle.few map")["status"], "complete");
 }
 
 #[test]

@@ -22,6 +22,8 @@ use crate::rules::language::{
 const MIN_ITERATIONS: usize = 16;
 /// A loop is lowered once it has this many iterations to go, or behind it in all its runs.
 const ITERATIONS_TO_LOWER: usize = 256;
+/// It is tried again once it has this many times as many behind it.
+const BACK_OFF: usize = 4;
 /// Copying this many numbers in and out takes about as long as interpreting an iteration.
 const COPIES_PER_ITERATION: usize = 8;
 /// An iteration with a loop of its own counts as this many.
@@ -105,35 +107,45 @@ impl Accelerator for Loops {
         };
         site.iterations += expected.min(OFFER_INTERVAL);
         site.body.take_if(|body| !body.suits(interpreter, &item));
-        // Lowering may copy any local array, and must not cost more than the loop does.
-        let locals =
-            || interpreter.locals[interpreter.frame..].iter().map(Data::size).sum::<usize>();
-        let is_long = is_eager
-            || expected >= ITERATIONS_TO_LOWER && locals() / COPIES_PER_ITERATION <= expected;
-        if site.body.is_none()
-            && (site.iterations >= site.next_attempt || is_long && !site.has_failed)
-        {
+        let locals = &interpreter.locals[interpreter.frame..];
+        if site.body.is_none() && site.is_due(expected, locals, is_eager) {
             let lower = |most| Body::new(interpreter, which, &item, most, &self.tables, budget);
             site.body = [MAX_COPIED, MAX_SMALL].into_iter().find_map(lower);
+            // Lowering gives up at a limit without saying so.
+            budget.poll(0).map_err(Exit::Stopped)?;
             self.tables.drop_unused();
-            site.has_failed = site.body.is_none();
-            site.next_attempt = 4 * site.iterations;
+            site.postpone();
         }
-        let is_worth_copying = |body: &&Body| {
-            is_eager
-                || body.memory_len
-                    / COPIES_PER_ITERATION
-                    / if site.has_inner_loop { INNER_ITERATIONS } else { 1 }
-                    <= expected
-        };
+        let iterations =
+            expected.saturating_mul(if site.has_inner_loop { INNER_ITERATIONS } else { 1 });
+        let is_worth_copying =
+            |body: &&Body| is_eager || body.memory_len / COPIES_PER_ITERATION <= iterations;
         let Some(body) = site.body.as_ref().filter(is_worth_copying) else { return Ok(None) };
         let printed = interpreter.text().len();
         let value = body.run(self.engine, interpreter, which, items.clone(), budget)?;
         if value.is_none() {
             interpreter.text().truncate(printed);
-            (site.body, site.has_failed, site.next_attempt) = (None, true, 4 * site.iterations);
+            site.body = None;
+            site.postpone();
         }
         Ok(value)
+    }
+}
+
+impl Site {
+    /// Whether to lower the loop now, with this many iterations `expected`. That may copy any of the
+    /// `locals`, and must not cost more than the loop does.
+    fn is_due(&self, expected: usize, locals: &[Data], is_eager: bool) -> bool {
+        let copies = || locals.iter().map(Data::size).sum::<usize>();
+        let is_long =
+            expected >= ITERATIONS_TO_LOWER && copies() / COPIES_PER_ITERATION <= expected;
+        self.iterations >= self.next_attempt || !self.has_failed && (is_eager || is_long)
+    }
+
+    /// Records an attempt, and puts the next off for so long that failures cost little in all.
+    fn postpone(&mut self) {
+        self.has_failed = self.body.is_none();
+        self.next_attempt = BACK_OFF * self.iterations;
     }
 }
 

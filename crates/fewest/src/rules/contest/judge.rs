@@ -31,7 +31,7 @@ const MAX_KEPT_BYTES: usize = 1 << 20;
 /// What is wanted of each case beside its output.
 #[derive(Clone, Copy, Default)]
 pub struct Detail {
-    /// The moves of its plan.
+    /// The moves of its plan, if its output searches for one.
     pub has_plans: bool,
     /// Its plan with the states, and the rules that draw them.
     pub explains: bool,
@@ -302,7 +302,8 @@ impl<'a> Judge<'a> {
                 })?,
         };
         let mut plan = Vec::new();
-        if (self.detail.has_plans || self.detail.explains) && program.defined.goal.is_some() {
+        let is_explained = self.detail.explains && program.defined.goal.is_some();
+        if is_explained || self.detail.has_plans && searches.path.get().is_some() {
             searches.each_move(&mut |name| plan.push(name.into()))?;
         }
         let path = searches.path.get();

@@ -92,7 +92,8 @@ impl<'a> Searches<'a> {
         if len > SMALL_TABLE.max(ENTRIES_PER_STATE * all.extent().0 as usize) {
             return Ok(None);
         }
-        let Ok(mut least) = filled(len, u64::MAX) else { return Ok(None) };
+        let least = self.budget.check_bytes(8 * len).and_then(|()| filled(len, u64::MAX));
+        let Ok(mut least) = least else { return Ok(None) };
         all.each(|cost, words| {
             let least = &mut least[instance.layout.index_among(slots, words[0])];
             *least = cost.min(*least);

@@ -124,7 +124,7 @@ impl<'a> Heat<'a> {
                 let front = if is_dark { palette::WHITE } else { palette::TEXT };
                 screen.colours(front, colour) + &format!("{:>1$} ", label(cell), width - 1)
             };
-            return in_lines(grid, cell, RESET);
+            return in_lines(grid, cell);
         }
         let mut scene = self.scene(Size(1, screen.pixels()));
         self.mark_ends(&mut scene, 0.5);

@@ -57,7 +57,7 @@ impl Screen {
 }
 
 /// Joins the text of each cell, with one row on each line.
-pub(super) fn in_lines(grid: &Grid, paint: impl Fn(Cell) -> String, line_end: &str) -> String {
+pub(super) fn in_lines(grid: &Grid, paint: impl Fn(Cell) -> String) -> String {
     let line = |row| (0..grid.cols()).map(|col| paint((row, col))).collect::<String>();
-    (0..grid.rows()).map(|row| line(row) + line_end + "\n").collect()
+    (0..grid.rows()).map(|row| line(row) + RESET + "\n").collect()
 }

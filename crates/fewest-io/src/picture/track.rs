@@ -8,7 +8,7 @@ use fewest::grid::{Cell, Direction};
 use super::canvas::Point;
 use super::palette::{self, Colour};
 use super::scene::{Scene, Shape, Size, plain_colour, plain_key, sample_cells, short_number};
-use super::terminal::{RESET, Screen, in_lines};
+use super::terminal::{Screen, in_lines};
 use crate::way::Way;
 
 /// A price that is this many times the one below it is a barrier.
@@ -61,7 +61,7 @@ impl<'a> Track<'a> {
                 }
                 None => screen.colours(self.colour(cell), self.colour(cell)) + "  ",
             };
-            return in_lines(grid, paint, RESET);
+            return in_lines(grid, paint);
         }
         let mut scene = self.ground(Size(1, screen.pixels()));
         scene.trace(&self.way.cells, 0.5, palette::ROUTE);
@@ -69,15 +69,6 @@ impl<'a> Track<'a> {
             scene.mark(cell, 1.0, colour);
         }
         screen.show(&scene.into_canvas())
-    }
-
-    /// Shows each cell as one character, with no colour.
-    pub fn plain(&self) -> String {
-        let grid = &self.way.map.grid;
-        let ground = |cell| if grid.is_free(cell) { '.' } else { '#' };
-        let symbols = self.symbols();
-        let paint = |cell| symbols.get(&cell).map_or(ground(cell), |&(symbol, _)| symbol).into();
-        in_lines(grid, paint, "")
     }
 
     fn symbols(&self) -> BTreeMap<Cell, (char, Colour)> {

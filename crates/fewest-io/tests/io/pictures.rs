@@ -60,7 +60,8 @@ fn a_route_is_drawn_on_its_cells_and_no_path_shows_its_ends() {
     let apart = centres(Way::route(&map, None, &[]).between(vec![(0, 0)], vec![(0, 4)]));
     assert_eq!([apart[0], apart[4]], [START, GOAL]);
     let poses = [((0, 0), Direction::East), ((0, 2), Direction::East), ((0, 2), Direction::North)];
-    assert_eq!(Track::new(&Way::drive(&map, None, &poses)).plain(), ">-^#.\n");
+    let shown = Track::new(&Way::drive(&map, None, &poses)).on_screen(&SCREEN);
+    assert_eq!(shown.replace(|it| !"<>^v-|".contains(it), ""), ">-^");
 }
 
 #[test]

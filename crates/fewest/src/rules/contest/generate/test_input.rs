@@ -59,6 +59,12 @@ impl Trial {
         self.cases.iter().map(|case| case.answer).max().unwrap_or(0)
     }
 
+    /// The most states that are declared for each one visited, among its cases with no answer.
+    pub(crate) fn disconnection(&self) -> Option<u64> {
+        let unreachable = self.cases.iter().filter(|case| case.is_unreachable);
+        unreachable.map(|case| case.declared_states / case.visited_states.max(1)).max()
+    }
+
     /// Writes `cases` as one input, and judges it.
     pub(crate) fn join(
         problem: &Problem,

@@ -17,6 +17,8 @@ const SMALLEST: usize = 6;
 /// in their series. Those are rare, and tend to expose similar mistakes too.
 const MAX_RARE: usize = 20;
 const RARE_FROM: usize = 20;
+/// So are this many inputs with no answer, which expose sums of infinities.
+const MOST_DISCONNECTED: usize = 4;
 /// Inputs of varied sizes and answers then bring the small tests to this many. They are for the
 /// mistakes that no mutant is like.
 const TESTS: usize = 100;
@@ -48,6 +50,8 @@ pub(super) fn select(
     tests.retain(|test| seen.insert(test.input.clone()));
     let mut is_new = |trial: &&Trial| seen.insert(trial.input.clone());
     tests.extend(rare(series).into_iter().filter(&mut is_new).take(MAX_RARE).cloned());
+    let disconnected = most_disconnected(series).into_iter().filter(&mut is_new);
+    tests.extend(disconnected.take(MOST_DISCONNECTED).cloned());
     let wanted = TESTS.saturating_sub(tests.len());
     tests.extend(varied(series).into_iter().filter(is_new).take(wanted).cloned());
     tests.sort_by_key(|test| test.input.len());
@@ -137,6 +141,14 @@ fn rare(series: &[Series]) -> Vec<&Trial> {
     }
     groups.sort_by_key(|group| Reverse(group.first().map(|&(position, _)| position)));
     in_turns(groups).into_iter().map(|(_, trial)| trial).collect()
+}
+
+/// The inputs with no answer. The first reaches the least share of its states.
+fn most_disconnected(series: &[Series]) -> Vec<&Trial> {
+    let inputs = series.iter().flat_map(|series| &series.inputs);
+    let mut trials: Vec<_> = inputs.filter(|trial| trial.disconnection().is_some()).collect();
+    trials.sort_by_key(|trial| Reverse(trial.disconnection()));
+    trials
 }
 
 /// All inputs, taken in turns from each order of magnitude of their length. Within one, the first

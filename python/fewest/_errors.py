@@ -3,6 +3,10 @@
 import sys
 import warnings
 from types import FrameType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._rules import Solution
 
 
 def warn(note: str) -> None:
@@ -22,6 +26,7 @@ class Stopped(Exception):
         reason: ``"max-cost"``, ``"max-states"``, ``"time"``, ``"memory"``, ``"overflow"`` or
             ``"disk"``.
         lower_bound: From `Rules.solve`: no plan costs less.
+        best: From `Rules.solve`: the best `Solution` that was found, if any.
         distances: From `Rules.explore`: the distances that were finished.
         counts: From `Rules.explore`: the exact number of states at each of those.
     """
@@ -37,6 +42,7 @@ class Stopped(Exception):
         super().__init__(message, reason, lower_bound, distances, counts)
         self.reason = reason
         self.lower_bound = lower_bound
+        self.best: Solution | None = None
         self.distances = distances
         self.counts = counts
 

@@ -21,8 +21,8 @@ _RulesReading: TypeAlias = tuple[Any, ...]
 _Route: TypeAlias = tuple[Cost, list[FlatCell]]
 _Drive: TypeAlias = tuple[Cost, list[str], list[tuple[int, int, str]]]
 _State: TypeAlias = dict[str, Any]
-_Plan: TypeAlias = tuple[int, list[str], list[_State], str | None, bool]
-_SolveOptions: TypeAlias = tuple[bool, Path | None, str | None, str, Path | None]
+_Plan: TypeAlias = tuple[int, list[str], list[_State], str | None, bool, int]
+_SolveOptions: TypeAlias = tuple[bool, Path | None, str | None, str, Path | None, float | None]
 
 VERSION: str
 
@@ -154,11 +154,24 @@ class Rules:
         limits: _Limits,
         threads: int | None,
     ) -> list[_Plan]: ...
+    @staticmethod
+    def solve_each(
+        source: tuple[str, str, list[tuple[str, Any]], str, _RulesReading],
+        levels: tuple[str, str, bool],
+        options: _SolveOptions,
+        limits: _Limits,
+        threads: int | None,
+    ) -> list[tuple[str, _Plan | None, Exception | None]]: ...
     def explore(
-        self, start: Any, work_dir: Path | None, verify: bool, limits: _Limits, threads: int | None
-    ) -> tuple[list[int], list[int], list[_State], list[str]]: ...
+        self,
+        start: Any,
+        work_dir: Path | None,
+        options: tuple[bool, bool],
+        limits: _Limits,
+        threads: int | None,
+    ) -> tuple[list[int], list[int], list[_State], list[str], int | None]: ...
     def states(
-        self, start: Any, limits: _Limits, threads: int | None
+        self, start: Any, to_goal: bool, limits: _Limits, threads: int | None
     ) -> list[tuple[int, _State]]: ...
     def table(
         self,

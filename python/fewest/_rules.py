@@ -18,7 +18,10 @@ Estimate: TypeAlias = Literal["auto", "written", "derived", "none"]
 
 @dataclass(frozen=True)
 class Solution:
-    """The cheapest plan; among those, the one with fewest moves; among those, the first."""
+    """A plan. The best is the cheapest, then the one with fewest moves, then the first.
+
+    Any other comes from `Stopped.best`, or from a search with `suboptimal`.
+    """
 
     cost: int
     """The sum of the moves' costs."""
@@ -30,6 +33,13 @@ class Solution:
     """How many plans have this cost and this many moves, if `count` was asked for."""
     assumes: Literal["estimate"] | None = field(default=None, compare=False)
     """``"estimate"`` if the proof assumes that the file's ``estimate`` is never too high."""
+    lower_bound: int = field(default=0, compare=False)
+    """No plan costs less than this."""
+
+    @property
+    def optimal(self) -> bool:
+        """Whether it is proved that no plan is cheaper."""
+        return self.lower_bound == self.cost
 
     @property
     def start(self) -> State:
@@ -57,6 +67,8 @@ class Exploration:
     """The first ten states at the last distance."""
     cut_by: list[str] = field(default_factory=list, compare=False)
     """The variables whose ranges cut moves off."""
+    unsolvable: int | None = field(default=None, compare=False)
+    """With `to_goal`, how many reachable states have no plan. The counts leave them out."""
 
     @property
     def states(self) -> int:
@@ -167,6 +179,7 @@ class Rules:
         to: Any = None,
         *,
         count: bool = False,
+        suboptimal: float | None = None,
         table: Path | None = None,
         after: str | Iterable[str] | None = None,
         estimate: Estimate = "auto",
@@ -185,13 +198,14 @@ class Rules:
             start: A start in place of the file's.
             to: A goal in place of the file's. Variables that it leaves out may be anything.
             count: Also count the best plans, in `Solution.ways`.
+            suboptimal: End with any plan that is proved to cost at most this many times the least.
             table: A file from `Rules.table`, which answers for the states that it holds.
             after: Moves to play from the start first, as `Solution.plan` names them.
             estimate: The heuristic that guides the search: the file's own (``"written"``), one
                 that is ``"derived"`` from the rules, or ``"none"``.
             work_dir: A folder that keeps the tables of a derived estimate for the next call.
         """
-        options = _options(count, table, after, estimate, work_dir)
+        options = _options(count, table, after, estimate, work_dir, suboptimal)
         return self._solve([(start, to)], options, (max_cost, max_states, time, memory), threads)[0]
 
     def solve_all(
@@ -199,6 +213,7 @@ class Rules:
         queries: Iterable[tuple[Any, Any]],
         *,
         count: bool = False,
+        suboptimal: float | None = None,
         table: Path | None = None,
         after: str | Iterable[str] | None = None,
         estimate: Estimate = "auto",
@@ -213,8 +228,42 @@ class Rules:
 
         This is far quicker than a call for each. `time` and `memory` are for the whole batch.
         """
-        options = _options(count, table, after, estimate, work_dir)
+        options = _options(count, table, after, estimate, work_dir, suboptimal)
         return self._solve(queries, options, (max_cost, max_states, time, memory), threads)
+
+    @staticmethod
+    def solve_each(
+        path: Path,
+        parameter: str,
+        levels: Path,
+        *,
+        lines: bool = False,
+        set: Mapping[str, Any] | None = None,
+        options: Mapping[str, Any] | None = None,
+        count: bool = False,
+        suboptimal: float | None = None,
+        estimate: Estimate = "auto",
+        max_cost: int | None = None,
+        max_states: int | None = None,
+        time: float | str | None = None,
+        memory: int | str | None = None,
+        threads: int | None = None,
+    ) -> list[tuple[str, Solution | Exception | None]]:
+        """Solve the rules in `path` with `parameter` set to each level of the file `levels`.
+
+        A level is a paragraph, or with `lines` a line, and a line that starts with ``;`` is its
+        title. Each title comes with what `solve` would return or raise. Limits are for each level.
+        """
+        reading = _reading(options)
+        text = _native.Rules.text(path, encoding=reading[0])
+        solved = _native.Rules.solve_each(
+            (text, os.fspath(path), list((set or {}).items()), "auto", reading),
+            (parameter, os.fspath(levels), bool(lines)),
+            _options(count, None, None, estimate, None, suboptimal),
+            (max_cost, max_states, time, memory),
+            threads,
+        )
+        return [(title, _solution(*plan) if plan else error) for title, plan, error in solved]
 
     def plans(
         self,
@@ -234,7 +283,7 @@ class Rules:
         """Every best plan in order, or the first `limit` of them."""
         if limit is not None and limit < 1:
             raise ValueError(f"limit is {limit!r}, and must be 1 or more")
-        options = _options(False, None, after, estimate, work_dir)
+        options = _options(False, None, after, estimate, work_dir, None)
         limits = (max_cost, max_states, time, memory)
         plans = self._rules.plans((start, to), options, limit, limits, threads)
         return [_solution(*plan) for plan in plans]
@@ -245,6 +294,7 @@ class Rules:
         *,
         work_dir: Path | None = None,
         verify: bool = False,
+        to_goal: bool = False,
         max_cost: int | None = None,
         max_states: int | None = None,
         time: float | str | None = None,
@@ -255,21 +305,24 @@ class Rules:
 
         With `work_dir` it keeps a checkpoint there, resumes from it, and uses the disk for what
         exceeds `memory`. With `verify` it raises ``ValueError`` for a state in which the file's
-        ``estimate`` is more than the cost to the goal.
+        ``estimate`` is more than the cost to the goal. With `to_goal` the distances are to the
+        goal, so the farthest states are the hardest starts.
         """
         limits = (max_cost, max_states, time, memory)
-        return Exploration(*self._rules.explore(start, work_dir, bool(verify), limits, threads))
+        options = (bool(verify), bool(to_goal))
+        return Exploration(*self._rules.explore(start, work_dir, options, limits, threads))
 
     def states(
         self,
         start: Any = None,
         *,
+        to_goal: bool = False,
         max_states: int | None = None,
         time: float | str | None = None,
         threads: int | None = None,
     ) -> list[tuple[int, State]]:
-        """Every reachable state with its distance, by distance and then by value."""
-        return self._rules.states(start, (None, max_states, time, None), threads)
+        """Every reachable state with its distance as `explore` counts it, in order."""
+        return self._rules.states(start, bool(to_goal), (None, max_states, time, None), threads)
 
     def table(
         self,
@@ -389,17 +442,18 @@ def _options(
     after: str | Iterable[str] | None,
     estimate: str,
     work_dir: Path | None,
+    suboptimal: float | None,
 ) -> "_native._SolveOptions":
     moves = after if after is None or isinstance(after, str) else ", ".join(after)
-    return bool(count), table, moves, estimate, work_dir
+    return bool(count), table, moves, estimate, work_dir, suboptimal
 
 
 def _solution(
-    cost: int, plan: list[str], trace: list[State], ways: str | None, assumes: bool
+    cost: int, plan: list[str], trace: list[State], ways: str | None, assumes: bool, bound: int
 ) -> Solution:
     # A count can have any length, and `int` refuses a string of over 4,300 digits.
     counted = int(Decimal(ways)) if ways else None
-    return Solution(cost, plan, trace, counted, "estimate" if assumes else None)
+    return Solution(cost, plan, trace, counted, "estimate" if assumes else None, bound)
 
 
 def _reading(options: Mapping[str, Any] | None) -> "_native._RulesReading":

@@ -7,13 +7,15 @@ use fewest::Outcome;
 use fewest::rules::{Answer, Exploration, Problem, Solution, State, Value};
 use fewest_app::contest::{Wanted, built_in};
 use fewest_app::rules::{
-    self, ExploreRequest, LoadedRules, RulesRequest, SolveRequest, StateQueries, TableRequest,
-    assumes_estimate,
+    self, EachRequest, ExploreRequest, LoadedRules, RulesRequest, SolveRequest, StateQueries,
+    TableRequest, assumes_estimate,
 };
 use fewest_io::output::Output;
 use fewest_io::picture::Bars;
+use fewest_io::rules::Collection;
 use fewest_io::text::Labels;
 use fewest_io::{Encoding, Input, Spelling};
+use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
@@ -23,12 +25,16 @@ use crate::failure::{Failure, Result};
 use crate::judging::{ProgramOptions, SuiteOptions};
 
 type Dict<'py> = Bound<'py, PyDict>;
-/// The cost, the moves, the states, the count of plans, and whether the plan assumes the estimate.
-type Plan<'py> = (u64, Vec<String>, Vec<Dict<'py>>, Option<String>, bool);
-/// `count`, `table`, `after`, `estimate` and `work_dir`.
-type Options = (bool, Option<PathBuf>, Option<String>, String, Option<PathBuf>);
-/// The distances, the counts, the farthest states, and the ranges that cut moves off.
-type Counts<'py> = (Vec<u64>, Vec<u64>, Vec<Dict<'py>>, Vec<String>);
+/// The cost, the moves, the states, the count of plans, whether the plan assumes the estimate, and the lower bound.
+type Plan<'py> = (u64, Vec<String>, Vec<Dict<'py>>, Option<String>, bool, u64);
+/// A level's title, and its plan or its exception.
+type Solved<'py> = (String, Option<Plan<'py>>, Option<Py<PyBaseException>>);
+/// `count`, `table`, `after`, `estimate`, `work_dir` and `suboptimal`.
+type Options = (bool, Option<PathBuf>, Option<String>, String, Option<PathBuf>, Option<f64>);
+/// The encoding, the header, the index and the format of the parameters' files.
+type Reading = (Option<String>, Option<bool>, Option<bool>, Option<String>);
+/// The distances, the counts, the farthest states, the ranges that cut moves off, and the states with no plan.
+type Counts<'py> = (Vec<u64>, Vec<u64>, Vec<Dict<'py>>, Vec<String>, Option<u64>);
 
 #[pyclass(frozen, module = "fewest._native")]
 pub struct Rules {
@@ -47,15 +53,9 @@ impl Rules {
         name: String,
         parameters: Vec<(String, Any)>,
         engine: &str,
-        reading: (Option<String>, Option<bool>, Option<bool>, Option<String>),
+        reading: Reading,
     ) -> Result<Self> {
-        let (encoding, header, index, format) = reading;
-        let (engine, labels) =
-            (rules::by_name(&rules::ENGINES, engine, "an engine")?, Labels { header, index });
-        let mut request = RulesRequest { text, name, engine, labels, format, ..Default::default() };
-        for (name, given) in parameters {
-            request.parameters.push((name, arguments::parameter(&given)?));
-        }
+        let (request, encoding) = rules_request((text, name, parameters, engine.into(), reading))?;
         // Loading runs on another thread, so that this one can see Ctrl-C.
         let load = |call: &call::Call| {
             let problem = rules::load_problem(&request, call)?;
@@ -63,7 +63,6 @@ impl Rules {
                 .then(|| LoadedRules::new(&problem, &request.name, None, call));
             Ok(Self { loaded: loaded.transpose()?, problem, name: request.name.clone() })
         };
-        let encoding = arguments::encoding(encoding)?;
         call::run_spelled(py, Some(1), encoding, Spelling::PythonRules, |call| {
             fewest_app::on_threads(call, || load(call))?
         })
@@ -172,6 +171,42 @@ impl Rules {
         answers.into_iter().map(|answer| plan(py, answer)).collect()
     }
 
+    #[staticmethod]
+    fn solve_each<'py>(
+        py: Python<'py>,
+        source: Source,
+        levels: (String, String, bool),
+        options: Options,
+        limits: [Any; 4],
+        threads: Option<i128>,
+    ) -> Result<Vec<Solved<'py>>> {
+        let (parameter, path, is_by_lines) = levels;
+        let ((rules, encoding), solve) = (rules_request(source)?, solve_request(options, limits)?);
+        let levels = Collection { path: &path, format: is_by_lines.then_some("lines") };
+        let request = EachRequest {
+            rules,
+            parameter: &parameter,
+            levels,
+            input: None,
+            time: solve.limits.time_left(),
+            solve,
+        };
+        let mut all = Vec::new();
+        let keep = |title: &str, answer| {
+            all.push((title.to_owned(), answer));
+            Ok(())
+        };
+        call::run(py, threads, encoding, |call| rules::solve_each(request, call, keep))?;
+        let solved = |(title, answer): (String, fewest_io::Result<Answer>)| match answer
+            .map_err(Failure::of_rules)
+            .and_then(|it| plan(py, it))
+        {
+            Ok(plan) => (title, plan, None),
+            Err(failure) => (title, None, Some(PyErr::from(failure).into_value(py))),
+        };
+        Ok(all.into_iter().map(solved).collect())
+    }
+
     fn plans<'py>(
         &self,
         py: Python<'py>,
@@ -202,31 +237,34 @@ impl Rules {
         py: Python<'py>,
         start: Any,
         work_dir: Option<PathBuf>,
-        verify: bool,
+        options: (bool, bool),
         limits: [Any; 4],
         threads: Option<i128>,
     ) -> Result<Counts<'py>> {
+        let (verify, to_goal) = options;
         let request = ExploreRequest {
             from: state(&start)?,
             work_dir,
             verify,
+            to_goal,
             limits: request_limits(limits)?,
         };
         let found = self.search(py, threads, |rules, call| rules.explore(&request, call))?;
         let found = complete(found)?;
         let farthest = found.farthest.iter().map(|state| dict(py, state)).collect::<Result<_>>()?;
-        Ok((found.distances, found.counts, farthest, found.cut_by))
+        Ok((found.distances, found.counts, farthest, found.cut_by, found.unsolvable))
     }
 
     fn states<'py>(
         &self,
         py: Python<'py>,
         start: Any,
+        to_goal: bool,
         limits: [Any; 4],
         threads: Option<i128>,
     ) -> Result<Vec<(u64, Dict<'py>)>> {
         let (from, limits) = (state(&start)?, request_limits(limits)?);
-        let request = ExploreRequest { from, limits, ..ExploreRequest::default() };
+        let request = ExploreRequest { from, limits, to_goal, ..ExploreRequest::default() };
         let mut all = Vec::new();
         let keep = |distance, state| {
             all.push((distance, state));
@@ -294,23 +332,64 @@ fn complete(found: Exploration) -> Result<Exploration> {
     }
 }
 
+/// The rules' text, their name, the parameters, the engine, and how files are read.
+type Source<'py> = (String, String, Vec<(String, Any<'py>)>, String, Reading);
+
+fn rules_request(
+    (text, name, parameters, engine, reading): Source,
+) -> Result<(RulesRequest, Encoding)> {
+    let (encoding, header, index, format) = reading;
+    let (engine, labels) =
+        (rules::by_name(&rules::ENGINES, &engine, "an engine")?, Labels { header, index });
+    let mut request = RulesRequest { text, name, engine, labels, format, ..Default::default() };
+    for (name, given) in parameters {
+        request.parameters.push((name, arguments::parameter(&given)?));
+    }
+    Ok((request, arguments::encoding(encoding)?))
+}
+
 fn solve_request(options: Options, limits: [Any; 4]) -> Result<SolveRequest> {
-    let (count, table, after, estimate, work_dir) = options;
+    let (count, table, after, estimate, work_dir, suboptimal) = options;
     let estimate = rules::by_name(&rules::ESTIMATES, &estimate, "a kind of estimate")?;
     let limits = request_limits(limits)?;
-    Ok(SolveRequest { count, table, after, estimate, work_dir, limits, ..SolveRequest::default() })
+    Ok(SolveRequest {
+        count,
+        table,
+        after,
+        estimate,
+        work_dir,
+        suboptimal,
+        limits,
+        ..SolveRequest::default()
+    })
 }
 
 fn found<'py>(py: Python<'py>, solution: &Solution, assumes: bool) -> Result<Plan<'py>> {
     let states = solution.states().map(|state| dict(py, &state)).collect::<Result<_>>()?;
-    Ok((solution.cost(), solution.moves(), states, solution.ways(), assumes))
+    Ok((
+        solution.cost(),
+        solution.moves(),
+        states,
+        solution.ways(),
+        assumes,
+        solution.lower_bound(),
+    ))
 }
 
 fn plan(py: Python, answer: Answer) -> Result<Option<Plan>> {
     match &answer.outcome {
         Outcome::Found(solution) => found(py, solution, assumes_estimate(&answer)).map(Some),
         Outcome::Unreachable => Ok(None),
-        Outcome::Stopped(stop) => Err(Failure::stopped(stop.reason, Some(stop.lower_bound), None)),
+        Outcome::Stopped(stop) => {
+            let error = PyErr::from(Failure::stopped(stop.reason, Some(stop.lower_bound), None));
+            if let Some(best) = answer.best() {
+                let convert = py.import("fewest._rules")?.getattr("_solution")?;
+                error
+                    .value(py)
+                    .setattr("best", convert.call1(found(py, best, assumes_estimate(&answer))?)?)?;
+            }
+            Err(error.into())
+        }
     }
 }
 

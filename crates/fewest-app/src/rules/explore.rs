@@ -17,6 +17,7 @@ pub struct ExploreRequest {
     pub from: Option<UserValue>,
     pub work_dir: Option<PathBuf>,
     pub verify: bool,
+    pub to_goal: bool,
     pub limits: RequestLimits,
 }
 
@@ -34,6 +35,9 @@ impl LoadedRules {
         if let Some(folder) = &request.work_dir {
             explore = explore.work_dir(folder);
         }
+        if request.to_goal {
+            explore = explore.to_goal();
+        }
         if request.verify {
             explore = explore.verify();
         }
@@ -44,7 +48,7 @@ impl LoadedRules {
         let explore = self.explorer(request, context)?;
         let found = on_threads(context, || explore.run())??;
         context.declined(&found.declined);
-        if found.stopped.is_none() && found.states() == 0 {
+        if found.stopped.is_none() && found.states() + found.unsolvable.unwrap_or(0) == 0 {
             note_no_start(context);
         }
         Ok(found)

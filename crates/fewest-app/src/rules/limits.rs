@@ -42,7 +42,8 @@ impl RequestLimits {
         limits
     }
 
-    pub(crate) fn time_left(self) -> Option<Duration> {
+    /// The time up to the deadline.
+    pub fn time_left(self) -> Option<Duration> {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 

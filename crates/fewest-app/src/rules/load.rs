@@ -1,6 +1,6 @@
 //! Loading a rules file with its parameters.
 
-use fewest::rules::{Engine, Problem, Rules, State};
+use fewest::rules::{Engine, Problem, Rules, RulesBuilder, State};
 use fewest_io::text::Labels;
 use fewest_io::{Error, Result, Setting, message, printable, quote, rules};
 
@@ -53,31 +53,43 @@ pub struct LoadedRules {
     name: String,
 }
 
+impl RulesRequest {
+    /// How the files of its parameters are read.
+    pub(super) fn reading(&self, context: &impl Context) -> Result<rules::Reading<'_>> {
+        if let Some(format) = &self.format {
+            by_name(&[("chars", ()), ("digits", ())], format, "a format of a value")?;
+        }
+        let (format, memory) = (self.format.as_deref(), self.limits.memory);
+        Ok(rules::Reading { format, labels: self.labels, encoding: context.encoding(), memory })
+    }
+
+    /// Reads its parameters.
+    pub(super) fn builder(&self, context: &impl Context) -> Result<RulesBuilder> {
+        let mut builder =
+            Rules::builder(&self.text).name(printable(&self.name)).engine(self.engine);
+        let reading = self.reading(context)?;
+        for (parameter, given) in &self.parameters {
+            let mut notes = Vec::new();
+            let value = match given {
+                UserValue::Exact(json) => rules::from_json(json),
+                UserValue::Text(text) => rules::parameter(text, reading, &mut notes),
+            };
+            let shown = printable(parameter);
+            context.note_all(&shown, notes);
+            builder = builder
+                .set(parameter, value.map_err(|error| error.in_option(Setting::Set.with(shown)))?);
+        }
+        Ok(builder)
+    }
+}
+
 /// Checks the rules, and computes the constants that no input changes.
 pub fn load_problem(request: &RulesRequest, context: &impl Context) -> Result<Problem> {
-    let name = printable(&request.name);
-    let mut builder = Rules::builder(&request.text).name(&name).engine(request.engine);
-    if let Some(format) = &request.format {
-        by_name(&[("chars", ()), ("digits", ())], format, "a format of a value")?;
-    }
-    let reading = rules::Reading {
-        format: request.format.as_deref(),
-        labels: request.labels,
-        encoding: context.encoding(),
-        memory: request.limits.memory,
-    };
-    for (parameter, given) in &request.parameters {
-        let mut notes = Vec::new();
-        let value = match given {
-            UserValue::Exact(json) => rules::from_json(json),
-            UserValue::Text(text) => rules::parameter(text, reading, &mut notes),
-        };
-        let shown = printable(parameter);
-        context.note_all(&shown, notes);
-        builder = builder
-            .set(parameter, value.map_err(|error| error.in_option(Setting::Set.with(shown)))?);
-    }
-    builder.limits(request.limits.for_search(context)).problem().map_err(advise_on_parameter)
+    request
+        .builder(context)?
+        .limits(request.limits.for_search(context))
+        .problem()
+        .map_err(advise_on_parameter)
 }
 
 impl LoadedRules {
@@ -121,7 +133,7 @@ impl LoadedRules {
 }
 
 /// Replaces the library's advice on a parameter with no value, since that advice is for Rust.
-fn advise_on_parameter(mut error: fewest::Error) -> Error {
+pub(super) fn advise_on_parameter(mut error: fewest::Error) -> Error {
     if let fewest::Error::Rules(diagnostic) = &mut error
         && let Some(name) = diagnostic.take_unset_parameter()
     {

@@ -1,5 +1,6 @@
 //! Requests on rules files: `solve`, `explore` and `table`.
 
+mod each;
 mod explore;
 mod limits;
 mod load;
@@ -7,6 +8,7 @@ mod notes;
 pub mod report;
 mod solve;
 
+pub use each::{EachRequest, solve_each};
 pub use explore::{ExploreRequest, TableRequest};
 pub use limits::RequestLimits;
 pub use load::{ENGINES, LoadedRules, RulesRequest, UserValue, by_name, load_problem};

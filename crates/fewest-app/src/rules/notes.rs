@@ -1,5 +1,7 @@
 //! The notes that come with the answers on a rules file.
 
+use std::collections::BTreeSet;
+
 use fewest::rules::{Answer, Estimate, Rules};
 use fewest::{Outcome, StopReason};
 use fewest_io::{Note, Setting, message};
@@ -31,7 +33,11 @@ pub(super) fn note_no_start(context: &impl Context) {
 /// Collects the notes on all answers of a request, so that each is given once.
 #[derive(Default)]
 pub(super) struct PendingNotes {
-    cuts: Vec<String>,
+    /// The variables whose ranges cut moves off, each after its index.
+    cuts: BTreeSet<(usize, String)>,
+    has_estimate: bool,
+    /// Why no heuristic could be derived.
+    obstacle: Option<String>,
     lacks_start: bool,
     assumes_estimate: bool,
     /// The first limit that ended a search, and whether that search had a heuristic.
@@ -39,33 +45,31 @@ pub(super) struct PendingNotes {
 }
 
 impl PendingNotes {
-    pub fn add(&mut self, answer: &Answer, cuts: &[String]) {
+    pub fn add(&mut self, answer: &Answer, cuts: &[String], rules: &Rules) {
         self.lacks_start |= !answer.has_start;
         self.assumes_estimate |= assumes_estimate(answer);
-        for cut in cuts {
-            if !self.cuts.contains(cut) {
-                self.cuts.push(cut.clone());
-            }
-        }
+        self.has_estimate = rules.has_estimate();
+        self.obstacle = self.obstacle.take().or_else(|| answer.obstacle.clone());
+        let variables =
+            rules.variables().enumerate().filter(|it| cuts.iter().any(|cut| cut == it.1));
+        self.cuts.extend(variables.map(|(index, name)| (index, name.into())));
         if let Outcome::Stopped(stop) = &answer.outcome {
             self.stop.get_or_insert((stop.reason, answer.guide().is_some()));
         }
     }
 
     /// Gives the notes. `has_other_goal` says whether some query replaced the file's goal.
-    pub fn emit(
-        self,
-        rules: &Rules,
-        estimate: Estimate,
-        has_other_goal: bool,
-        context: &impl Context,
-    ) {
+    pub fn emit(self, estimate: Estimate, has_other_goal: bool, context: &impl Context) {
         if self.lacks_start {
             note_no_start(context);
         }
-        let is_cut = |name: &&str| self.cuts.iter().any(|cut| cut == name);
-        note_cuts(&rules.variables().filter(is_cut).collect::<Vec<_>>(), context);
-        if has_other_goal && estimate.takes_written() && rules.has_estimate() {
+        note_cuts(&Vec::from_iter(self.cuts.iter().map(|cut| &cut.1)), context);
+        if let Some(why) =
+            self.obstacle.as_ref().filter(|_| estimate == Estimate::Derived || self.stop.is_some())
+        {
+            context.note(message!["no heuristic could be derived: ", why.clone()]);
+        }
+        if has_other_goal && estimate.takes_written() && self.has_estimate {
             let note = "the file's estimate is for its own goal, so it is not used with ";
             context.note(message![note, Setting::To]);
         }
@@ -87,8 +91,7 @@ impl PendingNotes {
                 message![allow(Setting::Time), ", write a closer estimate, or try ", derived]
             }
             (StopReason::Time, true) => {
-                let effect = " keeps the tables for the next run";
-                message![allow(Setting::Time), "; ", Setting::WorkDir, effect]
+                message![allow(Setting::Time), ", or accept a plan near the best with ", Setting::Suboptimal]
             }
             (StopReason::Memory, true) => {
                 message![allow(Setting::Memory), ", or write a closer `estimate`"]

@@ -11,26 +11,53 @@ use fewest_io::rules::to_json;
 use serde_json::{Value, json};
 
 use super::notes::assumes_estimate;
+use super::solve::SolveRequest;
 use crate::context::stopped_json;
 
 /// A move with a longer name than this does not widen the other lines of a trace.
 const MAX_LABEL_WIDTH: usize = 40;
 
-/// Writes the JSON report of `answer`. See [`write_plan_json`] for `trace`.
+/// The plan that an answer has: the one that was found, or the best before a stop.
+pub fn plan_of(answer: &Answer) -> Option<&Solution> {
+    if let Outcome::Found(solution) = &answer.outcome { Some(solution) } else { answer.best() }
+}
+
+/// What is proved of the least cost, beside a plan that is not known to be the best.
+pub fn gap(plan: &Solution) -> String {
+    match (plan.lower_bound(), plan.cost()) {
+        (least, most) if least == most => "no plan is cheaper, but another may be as cheap".into(),
+        (least, most) if plan.has_unit_costs() => {
+            format!("the best plan has between {least} and {most} moves")
+        }
+        (least, most) => format!("the best plan costs between {least} and {most}"),
+    }
+}
+
+/// Writes the JSON report of `answer` to `request`. See [`write_plan_json`] for `trace`.
 pub fn write_answer_json(
     object: &mut Object,
     answer: &Answer,
     trace: Option<&[String]>,
-    cuts: &[String],
+    request: &SolveRequest,
 ) -> io::Result<()> {
     match &answer.outcome {
-        Outcome::Found(solution) => write_plan_json(object, solution, trace, false)?,
+        Outcome::Found(solution) => {
+            write_plan_json(object, solution, trace, false)?;
+            if request.suboptimal.is_some() {
+                object.field("optimal", solution.lower_bound() == solution.cost())?;
+                object.field("lower_bound", solution.lower_bound())?;
+            }
+        }
         Outcome::Unreachable => object.field("status", "unreachable")?,
         Outcome::Stopped(stop) => {
             object.extend(&stopped_json(stop.reason))?;
             object.field("lower_bound", stop.lower_bound)?;
+            if let Some(best) = answer.best() {
+                object.field("best", json!({"cost": best.cost(), "plan": best.moves()}))?;
+            }
         }
     }
+    let cuts = request.cuts(answer);
     if assumes_estimate(answer) {
         object.field("assumes", "estimate")?;
     }
@@ -73,6 +100,9 @@ pub fn write_exploration_json(
     if found.stopped.is_none() {
         object.field("eccentricity", found.distances.last().unwrap_or(&0))?;
     }
+    if let Some(unsolvable) = found.unsolvable {
+        object.field("unsolvable", unsolvable)?;
+    }
     object.field("distances", &found.distances)?;
     object.field("counts", &found.counts)?;
     if found.stopped.is_none() {
@@ -96,7 +126,9 @@ pub fn table_json(table: &Table) -> Value {
 /// The name of the search that gave `answer`, with the tables of its heuristic.
 pub fn algorithm(answer: &Answer) -> String {
     let tables = answer.guide().into_iter().flat_map(|guide| &guide.tables);
-    tables.fold(answer.engine.clone(), |all, table| format!("{all}; {table}"))
+    let at_start = answer.guide().and_then(|guide| guide.at_start);
+    let at_start = at_start.map(|value| format!("the heuristic is {value} at the start"));
+    at_start.iter().chain(tables).fold(answer.engine.clone(), |all, part| format!("{all}; {part}"))
 }
 
 fn labels(solution: &Solution) -> impl Iterator<Item = String> {

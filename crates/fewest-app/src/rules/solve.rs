@@ -41,6 +41,8 @@ pub struct SolveRequest {
     pub after: Option<String>,
     pub queries: Option<StateQueries>,
     pub count: bool,
+    /// Any plan will do that is proved to cost at most this many times the least.
+    pub suboptimal: Option<f64>,
     pub table: Option<PathBuf>,
     pub estimate: Estimate,
     pub work_dir: Option<PathBuf>,
@@ -64,7 +66,7 @@ impl SolveRequest {
 }
 
 impl LoadedRules {
-    fn solver(&self, request: &SolveRequest, context: &impl Context) -> Result<Solve> {
+    pub(super) fn solver(&self, request: &SolveRequest, context: &impl Context) -> Result<Solve> {
         let mut solve =
             self.rules.solve().from(self.start(&request.from)?).estimate(request.estimate);
         if let Some(to) = self.state(&request.to, Setting::To)? {
@@ -78,6 +80,9 @@ impl LoadedRules {
         }
         if let Some(folder) = &request.work_dir {
             solve = solve.work_dir(folder);
+        }
+        if let Some(ratio) = request.suboptimal {
+            solve = solve.suboptimal(ratio);
         }
         if request.count {
             solve = solve.count();
@@ -97,8 +102,8 @@ impl LoadedRules {
         let answer = on_lazy_threads(context, || solve.each_plan(&mut visit))??;
         context.declined(&answer.declined);
         let mut pending = PendingNotes::default();
-        pending.add(&answer, request.cuts(&answer));
-        pending.emit(&self.rules, request.estimate, request.to.is_some(), context);
+        pending.add(&answer, request.cuts(&answer), &self.rules);
+        pending.emit(request.estimate, request.to.is_some(), context);
         Ok(answer)
     }
 
@@ -112,7 +117,7 @@ impl LoadedRules {
         let solve = self.solver(request, context)?;
         let mut pending = PendingNotes::default();
         let mut visit = |answer: Answer| {
-            pending.add(&answer, request.cuts(&answer));
+            pending.add(&answer, request.cuts(&answer), &self.rules);
             context.declined(&answer.declined);
             visit(answer)
         };
@@ -149,7 +154,7 @@ impl LoadedRules {
                 })??;
             }
         }
-        pending.emit(&self.rules, request.estimate, has_other_goal, context);
+        pending.emit(request.estimate, has_other_goal, context);
         Ok(())
     }
 

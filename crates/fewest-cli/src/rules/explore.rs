@@ -26,6 +26,9 @@ pub struct Arguments {
     /// Print every state, by distance and then by value, in place of the counts
     #[arg(long, help_heading = "Results")]
     list: bool,
+    /// Count the states by their distance to the goal, so that the farthest are the hardest starts
+    #[arg(long, conflicts_with = "work_dir", help_heading = "Results")]
+    to_goal: bool,
     /// Also write the counts: .csv or .svg; may be repeated
     #[arg(short, long, value_name = "FILE", help_heading = "Results")]
     output: Vec<PathBuf>,
@@ -55,7 +58,8 @@ impl Arguments {
         let outputs =
             files.add_outputs(if prints { &self.output } else { &[] }, Bars::EXTENSIONS)?;
         let (from, work_dir) = (self.rules.start(), self.work_dir);
-        let request = ExploreRequest { from, work_dir, verify: self.verify, limits };
+        let request =
+            ExploreRequest { from, work_dir, verify: self.verify, to_goal: self.to_goal, limits };
         let found = match cluster {
             #[cfg(feature = "cluster")]
             Some(cluster) => super::cluster::explore(&cluster, &loaded, request, console)?,
@@ -105,6 +109,13 @@ fn write_summary(out: &mut dyn Write, found: &Exploration) -> io::Result<()> {
     if let Some(reason) = found.stopped {
         let caveat = "the counts above are exact, and more states may lie beyond";
         return writeln!(out, "stopped: {reason}; {caveat}");
+    }
+    if let Some(count @ 1..) = found.unsolvable {
+        writeln!(
+            out,
+            "{count} more {} no solution",
+            if count == 1 { "state has" } else { "states have" }
+        )?;
     }
     let states = found.states();
     let noun = if states == 1 { "state" } else { "states" };

@@ -7,19 +7,24 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fewest::Outcome;
 use fewest::rules::{Answer, Estimate, Solution};
-use fewest_app::Export;
 use fewest_app::rules::report::{
-    algorithm, frames, write_answer_json, write_plan_json, write_trace,
+    algorithm, frames, gap, plan_of, write_answer_json, write_plan_json, write_trace,
 };
-use fewest_app::rules::{ESTIMATES, LoadedRules, SolveRequest, StateQueries, UserValue, by_name};
+use fewest_app::rules::{
+    ESTIMATES, EachRequest, LoadedRules, RequestLimits, SolveRequest, StateQueries, UserValue,
+    by_name, solve_each,
+};
+use fewest_app::{Export, stopped_json};
 use fewest_io::picture::Frames;
-use fewest_io::{Result, json};
+use fewest_io::rules::Collection;
+use fewest_io::{Error, Kind, Result, Setting, json, quote};
 use serde_json::json;
 
-use super::{CostLimit, RulesArguments};
+use super::{CostLimit, RulesArguments, source};
 use crate::console::{Console, Stream};
 use crate::files::Files;
 use crate::status::Status;
+use crate::stderr::log;
 
 /// Which moves reach the goal?
 #[derive(clap::Args)]
@@ -31,9 +36,12 @@ pub struct Arguments {
     /// Play these moves from the start first, such as 'turn R 1, turn U 3'
     #[arg(long, value_name = "MOVES", help_heading = "The question")]
     after: Option<String>,
-    /// Answer a batch: a `FROM TO` pair a line, or JSON lines with "from" and "to"
+    /// Answer a batch: a start or a `FROM TO` pair a line, or JSON lines with "from" and "to"
     #[arg(long, value_name = "FILE", help_heading = "The question")]
     queries: Option<PathBuf>,
+    /// Solve once for each level: NAME=@FILE has one in each paragraph, NAME=@lines:FILE on each line
+    #[arg(long, value_name = "NAME=@FILE", conflicts_with_all = ["queries", "output", "all", "table"], help_heading = "The question")]
+    each: Option<String>,
     /// Draw the plan, by the file's `show` if it has one: .svg
     #[arg(short, long, value_name = "FILE", conflicts_with = "queries", help_heading = "Results")]
     output: Vec<PathBuf>,
@@ -49,6 +57,9 @@ pub struct Arguments {
     /// Which heuristic guides the search: the file's `estimate`, or one derived from the rules
     #[arg(long, value_name = "KIND", default_value = "auto", value_parser = PossibleValuesParser::new(ESTIMATES.map(|it| it.0)).try_map(|name| by_name(&ESTIMATES, &name, "an estimate")), help_heading = "Hard puzzles")]
     estimate: Estimate,
+    /// End with a plan that is proved to cost at most this many times the least, such as 1.2
+    #[arg(long, value_name = "W", conflicts_with_all = ["count", "all"], help_heading = "Hard puzzles")]
+    suboptimal: Option<f64>,
     /// Keep the tables of a derived estimate here, for the next run
     #[arg(long, value_name = "DIR", help_heading = "Hard puzzles")]
     work_dir: Option<PathBuf>,
@@ -65,6 +76,9 @@ impl Arguments {
     pub fn run(self, console: &Console) -> Result<Status> {
         let mut files = Files::default();
         console.set_stop_keys(json!({"lower_bound": 0}));
+        if let Some(each) = &self.each {
+            return self.each(each, console);
+        }
         let (loaded, limits) = self.rules.load(self.cost.max_cost, &mut files, console)?;
         let queries = files.optional_input(&self.queries)?;
         if let Some(path) = &self.table {
@@ -72,16 +86,8 @@ impl Arguments {
         }
         let outputs = files.add_outputs(&self.output, Frames::EXTENSIONS)?;
         let request = SolveRequest {
-            from: self.rules.start(),
-            to: self.to.clone().map(UserValue::Text),
             queries: queries.map(StateQueries::File),
-            count: self.count,
-            table: self.table.clone(),
-            after: self.after.clone(),
-            estimate: self.estimate,
-            work_dir: self.work_dir.clone(),
-            reports_all_cuts: console.stats,
-            limits,
+            ..self.request(limits, console)
         };
         if self.queries.is_some() {
             return self.batch(&loaded, &request, console);
@@ -92,18 +98,85 @@ impl Arguments {
         let mut status = Status::Answered;
         loaded.solve(&request, console, |answer| {
             let drawings = self.drawings(&answer)?;
-            if let Outcome::Found(solution) = &answer.outcome
-                && !outputs.is_empty()
-            {
+            if let Some(solution) = plan_of(&answer).filter(|_| !outputs.is_empty()) {
                 files.export(&frames(solution, &drawings), &outputs)?;
             }
             status = status_of(&answer);
-            let (trace, cuts) = (self.trace.then_some(&drawings[..]), request.cuts(&answer));
+            let trace = self.trace.then_some(&drawings[..]);
             let fields =
-                |object: &mut json::Object| write_answer_json(object, &answer, trace, cuts);
-            console.answer_streamed(&algorithm(&answer), fields, |out| write(out, &answer, trace))
+                |object: &mut json::Object| write_answer_json(object, &answer, trace, &request);
+            console.answer_streamed(&algorithm(&answer), fields, |out| {
+                write(out, &answer, trace, false)
+            })
         })?;
         Ok(status)
+    }
+
+    fn request(&self, limits: RequestLimits, console: &Console) -> SolveRequest {
+        SolveRequest {
+            from: self.rules.start(),
+            to: self.to.clone().map(UserValue::Text),
+            queries: None,
+            count: self.count,
+            suboptimal: self.suboptimal,
+            table: self.table.clone(),
+            after: self.after.clone(),
+            estimate: self.estimate,
+            work_dir: self.work_dir.clone(),
+            reports_all_cuts: console.stats,
+            limits,
+        }
+    }
+
+    /// Prints a line for each level. The status is that of the worst: an error, and then a stop.
+    fn each(&self, each: &str, console: &Console) -> Result<Status> {
+        let RulesArguments { rules, settings, input, max_states, time, memory, .. } = &self.rules;
+        let (parameter, levels) = each.split_once('=').ok_or_else(|| {
+            Error::new(format!("{} is not NAME=@FILE", quote(each)))
+                .help("write `--each level=@levels.txt`")
+                .in_option(Setting::Each)
+        })?;
+        let levels = Collection::parse(levels).map_err(|error| error.in_option(Setting::Each))?;
+        let mut files = Files::default();
+        files.add_input(levels.path)?;
+        let limits = source::enforce(RequestLimits::new(*memory, None), console);
+        let limits =
+            RequestLimits { max_cost: self.cost.max_cost, max_states: *max_states, ..limits };
+        let request = EachRequest {
+            rules: settings.request(rules, limits, &mut files, console)?,
+            parameter: parameter.trim(),
+            levels,
+            input: files.optional_input(input)?,
+            solve: self.request(limits, console),
+            time: *time,
+        };
+        let shown = self.request(limits, console);
+        let (mut has_error, mut has_stop, mut engine) = (false, false, None);
+        console.stream(|stream| {
+            solve_each(request, console, |title, answer| {
+                match answer {
+                    Ok(answer) => {
+                        has_stop |= matches!(answer.outcome, Outcome::Stopped(_));
+                        engine = Some(algorithm(&answer));
+                        self.print_line(stream, Some(title), &answer, &shown, console)?;
+                    }
+                    Err(error) => {
+                        let is_stop = matches!(error.kind(), Kind::Stopped(_));
+                        (has_stop, has_error) = (has_stop || is_stop, has_error || !is_stop);
+                        print_failure(stream, title, &error, console)?;
+                    }
+                }
+                stream.flush()
+            })
+        })?;
+        console.print_stats(engine.as_deref().unwrap_or("none"));
+        Ok(if has_error {
+            Status::BadInput
+        } else if has_stop {
+            Status::Stopped
+        } else {
+            Status::Answered
+        })
     }
 
     fn batch(
@@ -122,7 +195,7 @@ impl Arguments {
                 if let Outcome::Stopped(_) = answer.outcome {
                     status = Status::Stopped;
                 }
-                self.print_line(stream, &answer, request, console)?;
+                self.print_line(stream, None, &answer, request, console)?;
                 if answer.guide().is_some() { stream.flush() } else { Ok(()) }
             })
         });
@@ -148,7 +221,7 @@ impl Arguments {
             })?;
             printed?;
             if !matches!(answer.outcome, Outcome::Found(_)) {
-                self.print_line(stream, &answer, request, console)?;
+                self.print_line(stream, None, &answer, request, console)?;
             }
             Ok(answer)
         })?;
@@ -176,36 +249,80 @@ impl Arguments {
     fn print_line(
         &self,
         stream: &mut Stream,
+        title: Option<&str>,
         answer: &Answer,
         request: &SolveRequest,
         console: &Console,
     ) -> Result<()> {
         let drawings = self.drawings(answer)?;
-        let (trace, cuts) = (self.trace.then_some(&drawings[..]), request.cuts(answer));
+        let trace = self.trace.then_some(&drawings[..]);
         stream.print(|out| match console.json {
-            true => json::Object::write_line(out, |it| write_answer_json(it, answer, trace, cuts)),
-            false => write(out, answer, trace),
+            true => json::Object::write_line(out, |object| {
+                title.map_or(Ok(()), |title| object.field("title", title))?;
+                write_answer_json(object, answer, trace, request)
+            }),
+            false => {
+                title.map_or(Ok(()), |title| write!(out, "{title}: "))?;
+                write(out, answer, trace, true)
+            }
         })
     }
 
     fn drawings(&self, answer: &Answer) -> Result<Vec<String>> {
-        match &answer.outcome {
-            Outcome::Found(solution) if self.trace || !self.output.is_empty() => {
-                Ok(solution.drawings()?)
-            }
-            _ => Ok(Vec::new()),
-        }
+        let drawn = plan_of(answer).filter(|_| self.trace || !self.output.is_empty());
+        Ok(drawn.map(Solution::drawings).transpose()?.unwrap_or_default())
     }
 }
 
-fn write(out: &mut dyn Write, answer: &Answer, trace: Option<&[String]>) -> io::Result<()> {
-    match &answer.outcome {
-        Outcome::Found(solution) => write_plan(out, solution, trace),
-        Outcome::Unreachable => writeln!(out, "no solution"),
-        Outcome::Stopped(stop) => {
-            writeln!(out, "stopped: {}; no plan costs less than {}", stop.reason, stop.lower_bound)
+/// Prints the line of a level that has no answer. The whole of an error goes to standard error.
+fn print_failure(stream: &mut Stream, title: &str, error: &Error, console: &Console) -> Result<()> {
+    let text = error.to_string();
+    let (line, report) = match error.kind() {
+        Kind::Stopped(reason) => (text.clone(), stopped_json(reason)),
+        _ => {
+            log("error", format!("level {title}: {text}"));
+            (
+                format!("error: {}", text.lines().next().unwrap_or("")),
+                json!({"status": "error", "error": text}),
+            )
         }
+    };
+    stream.print(|out| match console.json {
+        true => json::Object::write_line(out, |object| {
+            object.field("title", title).and_then(|()| object.extend(&report))
+        }),
+        false => writeln!(out, "{title}: {line}"),
+    })
+}
+
+/// With `is_in_batch`, what is proved of a plan goes on the plan's own line.
+fn write(
+    out: &mut dyn Write,
+    answer: &Answer,
+    trace: Option<&[String]>,
+    is_in_batch: bool,
+) -> io::Result<()> {
+    let (plan, remark) = match (&answer.outcome, answer.best()) {
+        (Outcome::Found(plan), _) if plan.lower_bound() == plan.cost() => {
+            return write_plan(out, plan, trace);
+        }
+        (Outcome::Found(plan), _) => (plan, gap(plan)),
+        (Outcome::Unreachable, _) => return writeln!(out, "no solution"),
+        (Outcome::Stopped(_), Some(best)) => (best, format!("stopped: {}", gap(best))),
+        (Outcome::Stopped(stop), None) => {
+            return writeln!(
+                out,
+                "stopped: {}; no plan costs less than {}",
+                stop.reason, stop.lower_bound
+            );
+        }
+    };
+    if is_in_batch {
+        write!(out, "{remark}; ")?;
+        return write_plan(out, plan, trace);
     }
+    write_plan(out, plan, trace)?;
+    writeln!(out, "{remark}")
 }
 
 fn write_plan(

@@ -84,6 +84,18 @@ impl Settings {
         files: &mut Files,
         console: &Console,
     ) -> Result<(Problem, String)> {
+        let request = self.request(path, limits, files, console)?;
+        let problem = load_problem(&request, console)?;
+        Ok((problem.limits(limits.for_search(console)), request.name))
+    }
+
+    pub fn request(
+        &self,
+        path: &Path,
+        limits: RequestLimits,
+        files: &mut Files,
+        console: &Console,
+    ) -> Result<RulesRequest> {
         let (name, text) = self.text(path, files, console)?;
         let labels = Labels { header: self.header, index: self.index };
         let mut request =
@@ -98,7 +110,6 @@ impl Settings {
             }
             request.parameters.push((name.trim().into(), UserValue::Text(text.into())));
         }
-        let problem = load_problem(&request, console)?;
-        Ok((problem.limits(limits.for_search(console)), request.name))
+        Ok(request)
     }
 }

@@ -56,6 +56,12 @@ impl Error {
         self
     }
 
+    /// Counts its line in a whole file, for an error in a part that starts at the line `first`.
+    pub(crate) fn starting_at(mut self, first: usize) -> Self {
+        self.0.line = Some(first + self.0.line.map_or(0, |line| line - 1));
+        self
+    }
+
     /// Names the file, unless a file or an option is already named.
     pub fn in_file(mut self, name: impl fmt::Display) -> Self {
         self.0.origin.get_or_insert_with(|| printable(&name.to_string()).into());

@@ -73,6 +73,8 @@ settings! {
     Memory: "--memory", "memory";
     Threads: "--threads", "threads";
     Estimate: "--estimate", "estimate";
+    Each: "--each", "levels";
+    Suboptimal: "--suboptimal", "suboptimal";
     Verify: "--verify", "verify";
     Against: "--against", "against";
     TimeLimit: "--time-limit", "time_limit";

@@ -12,7 +12,7 @@ pub type Query = (Option<State>, Option<State>);
 
 const GAPS: &str = " \t,;";
 
-/// A `FROM TO` pair a line, or JSON objects with `from` and `to`, as lines or in an array. They are
+/// A start or a `FROM TO` pair a line, or JSON objects with `from` and `to`, as lines or in an array. They are
 /// read one at a time, so that a batch streams.
 pub struct Queries<'a> {
     rules: &'a Rules,
@@ -23,16 +23,31 @@ pub struct Queries<'a> {
     headings: usize,
     header: Option<Header>,
     has_index: bool,
+    /// Each line below the first is one value, which is a start.
+    has_only_starts: bool,
 }
 
 impl<'a> Queries<'a> {
     pub fn new(rules: &'a Rules, text: &'a str, notes: &mut Vec<Note>) -> Self {
         let inside = text.trim().strip_prefix('[').and_then(|text| text.strip_suffix(']'));
         let array = inside.filter(|it| it.trim_start().starts_with('{') || it.trim().is_empty());
-        let mut queries = Self { rules, text, array, headings: 0, header: None, has_index: false };
+        let is_one_value = |line: Line| split(line.text, GAPS).count() == 1;
+        let has_only_starts = filled_lines(text).skip(1).all(is_one_value)
+            && filled_lines(text).last().is_some_and(is_one_value);
+        let mut queries = Self {
+            rules,
+            text,
+            array,
+            headings: 0,
+            header: None,
+            has_index: false,
+            has_only_starts,
+        };
         let below_first = filled_lines(text).count().saturating_sub(1);
         for line in filled_lines(text).take(if array.is_some() { 0 } else { below_first }) {
-            let is_count = queries.headings == 0 && line.text.trim().parse() == Ok(below_first);
+            let is_count = queries.headings == 0
+                && !has_only_starts
+                && line.text.trim().parse() == Ok(below_first);
             let is_words = !has_digit(line.text) && !line.text.contains(['=', '[', '{', '#']);
             let has_state = || split(line.text, GAPS).any(|part| end(rules, part).is_ok());
             let header = Header::of(line.text);
@@ -53,7 +68,7 @@ impl<'a> Queries<'a> {
     }
 
     pub fn iter(&self) -> Box<dyn Iterator<Item = Result<Query>> + Send + '_> {
-        let Self { rules, header, has_index, .. } = *self;
+        let Self { rules, header, has_index, has_only_starts, .. } = *self;
         if let Some(inside) = self.array {
             let query = move |(number, text)| {
                 let not_json = |error| Error::new(error).because("this is not a JSON object");
@@ -64,14 +79,20 @@ impl<'a> Queries<'a> {
             return Box::new((1..).zip(split(inside, ", \t\r\n")).map(query));
         }
         let query = move |line: Line| {
-            from_line(rules, line.text, header, has_index.into()).map_err(|e| e.at(line.number))
+            from_line(rules, line.text, header, (has_index.into(), has_only_starts))
+                .map_err(|e| e.at(line.number))
         };
         Box::new(filled_lines(self.text).skip(self.headings).map(query))
     }
 }
 
-/// Parses one line, of which the first `skipped` cells are an index.
-fn from_line(rules: &Rules, text: &str, header: Option<Header>, skipped: usize) -> Result<Query> {
+/// Parses one line, of which the first `skipped` cells are an index. With `may_be_start`, one value is a start.
+fn from_line(
+    rules: &Rules,
+    text: &str,
+    header: Option<Header>,
+    (skipped, may_be_start): (usize, bool),
+) -> Result<Query> {
     if text.trim_start().starts_with('{') {
         match serde_json::from_str(text) {
             Ok(object) => return from_object(rules, &object),
@@ -88,6 +109,9 @@ fn from_line(rules: &Rules, text: &str, header: Option<Header>, skipped: usize) 
         None => GAPS,
     };
     let parts: Vec<&str> = split(text, gaps).skip(skipped).collect();
+    if let ([start], None, true) = (&parts[..], header, may_be_start) {
+        return Ok((Some(end(rules, start)?), None));
+    }
     let Header { columns, from, to, .. } = header.unwrap_or(Header::PLAIN);
     if parts.len() != columns {
         return Err(Error::new(format!("expected `FROM TO`, and found {}", quote(text.trim())))

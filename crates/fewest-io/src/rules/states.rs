@@ -88,12 +88,13 @@ pub(super) fn split<'a>(text: &'a str, gaps: &'a str) -> impl Iterator<Item = &'
 }
 
 pub fn to_json(state: &State) -> Json {
-    fn convert(value: &Value) -> Json {
-        match value {
-            Value::Number(number) => (*number).into(),
-            Value::Text(text) => text[..].into(),
-            Value::List(items) => items.iter().map(convert).collect(),
-        }
+    state.iter().map(|(name, value)| (name, value_to_json(value))).collect()
+}
+
+pub(super) fn value_to_json(value: &Value) -> Json {
+    match value {
+        Value::Number(number) => (*number).into(),
+        Value::Text(text) => text[..].into(),
+        Value::List(items) => items.iter().map(value_to_json).collect(),
     }
-    state.iter().map(|(name, value)| (name, convert(value))).collect()
 }

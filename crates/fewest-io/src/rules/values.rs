@@ -44,6 +44,11 @@ pub fn parameter(text: &str, reading: Reading, notes: &mut Vec<Note>) -> Result<
         let input = Input::open(path.as_ref())?.with_encoding(reading.encoding);
         return Reading { format: format.or(reading.format), ..reading }.file(input, notes);
     }
+    typed(text, notes)
+}
+
+/// A value as it is typed: JSON, or a bare word.
+pub(super) fn typed(text: &str, notes: &mut Vec<Note>) -> Result<Value> {
     if text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err(Error::new(format!("{} may be a number or a string", quote(text)))
             .help("leave out the leading zeros, or put it in double quotes"));
@@ -98,14 +103,31 @@ impl Reading<'_> {
         if input.head().starts_with(npy::MAGIC) {
             return self.array(input).map_err(|error| error.in_file(name));
         }
+        self.parse(input, |text, is_lossy| self.decoded(text, is_lossy, notes))
+    }
+
+    /// As [`Input::parse_within`], within the limits on a value's file.
+    pub(super) fn parse<T>(
+        self,
+        input: Input,
+        parse: impl FnOnce(&str, bool) -> Result<T>,
+    ) -> Result<T> {
         self.check_bytes(input.size().unwrap_or(0))?;
-        input.parse_within(MAX_VALUE_BYTES, |text, is_lossy| {
-            let value = self.text(text, notes)?;
-            if is_lossy && has_undecoded(&value) {
-                return Err(undecodable());
-            }
-            Ok(value)
-        })
+        input.parse_within(MAX_VALUE_BYTES, parse)
+    }
+
+    /// The value in a text. With `is_lossy`, some bytes of its file could not be decoded.
+    pub(super) fn decoded(
+        self,
+        text: &str,
+        is_lossy: bool,
+        notes: &mut Vec<Note>,
+    ) -> Result<Value> {
+        let value = self.text(text, notes)?;
+        if is_lossy && has_undecoded(&value) {
+            return Err(undecodable());
+        }
+        Ok(value)
     }
 
     fn text(self, text: &str, notes: &mut Vec<Note>) -> Result<Value> {

@@ -17,6 +17,7 @@ pub(crate) mod rank;
 mod registry;
 mod round;
 pub(crate) mod solve;
+mod symmetry;
 
 pub(crate) use dense::{BfsQueue, DijkstraQueue};
 pub(crate) use dijkstra::Order;
@@ -25,6 +26,7 @@ pub(crate) use enumerate::{Allowance, Reachable, enumerate};
 pub(crate) use expansion::{Expansion, batch_len};
 pub(crate) use registry::{StateMap, StateRegistry, hash};
 pub(crate) use round::Round;
+pub(crate) use symmetry::{Bits, Quotient, Symmetry};
 
 use crate::base::{Budget, Error, StopReason};
 
@@ -58,6 +60,11 @@ pub(crate) trait SuccessorGenerator: Sync {
     /// the waits, and the successors that miss their deadline are left out.
     fn expand_at(&self, _cost: u64, states: &[u64], out: &mut Expansion, budget: &Budget) {
         self.expand(states, out, budget);
+    }
+
+    /// The real moves, if these lead to canonical states.
+    fn quotient(&self) -> Option<Quotient<'_>> {
+        None
     }
 
     /// Does as much of [`BfsQueue::expand`] as machine code can, which may be nothing.

@@ -7,5 +7,6 @@ pub(crate) mod distributed;
 pub(crate) mod external;
 mod layer_counts;
 pub(crate) mod shard;
+pub(crate) mod to_goal;
 
 pub(crate) use layer_counts::{LayerCounts, Listener};

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::interface::gcd;
 use super::model::{Model, Values};
 use super::orbit::Orbit;
 use super::pattern_database::CostPartition;
@@ -131,8 +132,4 @@ impl AbstractTask {
             always: self.projections.cost_owners.chunks(64).map(mask).collect(),
         }
     }
-}
-
-fn gcd(one: u64, other: u64) -> u64 {
-    if other == 0 { one } else { gcd(other, one % other) }
 }

@@ -37,7 +37,19 @@ pub(crate) trait Heuristic: Sync {
         budget: &Budget,
     ) -> Result<(), Error>;
 
-    /// About how many nanoseconds that takes for one state.
+    /// Replaces `out` with those successors whose cost and estimate fit their parent's allowance, if it
+    /// can do that faster than by estimating each. Each parent is followed by its allowance. Returns the
+    /// least by which another successor is over, or `i64::MAX` if there is none.
+    fn expand_within(
+        &self,
+        _parents: &[u64],
+        _out: &mut Expansion,
+        _budget: &Budget,
+    ) -> Option<i64> {
+        None
+    }
+
+    /// About how many nanoseconds an estimate takes.
     fn effort(&self) -> u64 {
         10
     }
@@ -100,4 +112,9 @@ pub(crate) trait SearchTree: Sync {
     fn move_number(&self, edge: u32) -> u32;
     /// About how many nanoseconds it takes to generate a child.
     fn effort(&self) -> u64;
+}
+
+/// Heuristics count costs in units of their greatest common divisor.
+pub(super) fn gcd(one: u64, other: u64) -> u64 {
+    if other == 0 { one } else { gcd(other, one % other) }
 }

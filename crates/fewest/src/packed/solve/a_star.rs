@@ -33,6 +33,8 @@ pub(super) struct AStar<'a> {
     scratch: Expansion,
     new_estimates: Estimates,
     bound: u64,
+    /// The cost of a plan that is known.
+    upper_bound: u64,
     generated: u64,
 }
 
@@ -53,7 +55,7 @@ impl<'a> AStar<'a> {
         let estimates: Vec<u32> = new_estimates.values.iter().copied().map(stored).collect();
         let mut queue = OpenList::new(Vec::new(), Vec::new());
         for (start, &estimate) in estimates.iter().enumerate() {
-            offer(&mut queue, start, (0, 0), estimate);
+            offer(&mut queue, start, (0, 0), estimate, u64::MAX);
         }
         Ok(Self {
             task,
@@ -68,6 +70,7 @@ impl<'a> AStar<'a> {
             scratch: Expansion::default(),
             new_estimates,
             bound: 0,
+            upper_bound: u64::MAX,
             generated: 0,
         })
     }
@@ -114,7 +117,13 @@ impl<'a> AStar<'a> {
             self.heuristic.estimate(fresh, &transition, &mut self.new_estimates, budget)?;
             self.estimates.extend(self.new_estimates.values.iter().copied().map(stored));
             for (&number, &cost) in targets.iter().zip(&out.costs) {
-                offer(&mut self.queue, number, after(key, cost), self.estimates[number]);
+                offer(
+                    &mut self.queue,
+                    number,
+                    after(key, cost),
+                    self.estimates[number],
+                    self.upper_bound,
+                );
             }
             out.check()?;
         }
@@ -148,11 +157,12 @@ impl<'a> AStar<'a> {
     }
 }
 
-fn offer(queue: &mut OpenList, number: usize, (cost, moves): Key, estimate: u32) {
-    match estimate {
-        STORED_DEAD_END if number == queue.keys.len() => queue.keys.push((DEAD_END, 0)),
-        STORED_DEAD_END => {}
-        _ => queue.relax(number, (cost + u64::from(estimate), moves)),
+fn offer(queue: &mut OpenList, number: usize, (cost, moves): Key, estimate: u32, upper_bound: u64) {
+    let total = cost + u64::from(estimate);
+    if estimate != STORED_DEAD_END && total <= upper_bound {
+        queue.relax(number, (total, moves));
+    } else if number == queue.keys.len() {
+        queue.keys.push((DEAD_END, 0));
     }
 }
 
@@ -167,6 +177,10 @@ impl ResumableSearch for AStar<'_> {
 
     fn effort(&self) -> u64 {
         SUCCESSOR_EFFORT * self.generated + self.heuristic.effort() * self.estimates.len() as u64
+    }
+
+    fn prune_above(&mut self, cost: u64) {
+        self.upper_bound = cost;
     }
 
     fn advance(&mut self, _: u64, wanted: &mut Wanted) -> Result<Status, Error> {

@@ -4,12 +4,13 @@
 //! again and keeps the moves that lie on a best plan. The graph is then counted, listed or walked.
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 
 use super::{Path, Visit, Wanted};
 use crate::base::{Budget, Error, filled, reserve, zeroed};
-use crate::packed::{Key, Order, Round, StateMap, Task, after};
+use crate::packed::{Expansion, Key, Order, Quotient, Round, StateMap, Task, after};
 use crate::queue::Csr;
 
 /// The number of moves to go from a node that leads to no goal.
@@ -265,7 +266,7 @@ impl BestPlans {
             states: nodes.flat_map(|node| self.state(node)).copied().collect(),
             moves: walk.edges.iter().map(|&edge| self.moves[edge as usize]).collect(),
             cost: self.cost,
-            ways: None,
+            ..Path::default()
         }
     }
 
@@ -340,6 +341,12 @@ impl BestPlans {
         /// The budget is consulted after adding about this many bytes of digits.
         const BYTES_PER_POLL: usize = 1 << 20;
         let Some(mut path) = self.first() else { return Ok(None) };
+        if let Some(quotient) = task.moves.quotient() {
+            self.each_real_plan(quotient, task.budget, &mut |first| {
+                path = first.clone();
+                Ok(ControlFlow::Break(()))
+            })?;
+        }
         if wanted.count {
             let graph_bytes = BYTES_PER_EDGE * self.moves.len() + 32 * self.to_go.len();
             task.budget.check_bytes(graph_bytes)?;
@@ -356,8 +363,12 @@ impl BestPlans {
                 task.budget.poll(0)
             })?;
         }
-        if let Some(visit) = &mut wanted.each {
-            self.each_plan(&mut **visit, task.budget)?;
+        match (&mut wanted.each, task.moves.quotient()) {
+            (Some(visit), Some(quotient)) => {
+                self.each_real_plan(quotient, task.budget, &mut **visit)?
+            }
+            (Some(visit), None) => self.each_plan(&mut **visit, task.budget)?,
+            (None, _) => {}
         }
         Ok(Some(path))
     }
@@ -380,6 +391,57 @@ impl BestPlans {
                 let Some((edge, depth)) = stack.pop() else { break };
                 walk.edges.truncate(depth);
                 walk.edges.push(edge);
+            }
+        }
+        Ok(())
+    }
+
+    /// As [`each_plan`](Self::each_plan), where the nodes are canonical states. It makes the real
+    /// moves, and keeps those that lead where an edge does.
+    fn each_real_plan(
+        &self,
+        Quotient { moves, symmetry }: Quotient,
+        budget: &Budget,
+        visit: Visit,
+    ) -> Result<(), Error> {
+        let (words, mut out) = (self.words, Expansion::default());
+        let mut path = Path::default();
+        // Each entry is a node that is still to be tried, with its real state, the cost and the number
+        // of moves up to it, and the last of those moves. The next is last.
+        let start = |node| (node, self.state(node).to_vec(), 0, 0, None);
+        let mut stack: Vec<_> = self.starts().rev().map(start).collect();
+        while let Some((node, state, cost, depth, number)) = stack.pop() {
+            path.states.truncate(depth * words);
+            path.states.extend(&state);
+            path.moves.truncate(depth.saturating_sub(1));
+            path.moves.extend(number);
+            path.cost = cost;
+            if self.to_go(node) == 0 {
+                budget.poll(0)?;
+                if visit(&path)?.is_break() {
+                    break;
+                }
+                continue;
+            }
+            moves.expand_at(cost, &state, &mut out, budget);
+            out.check()?;
+            let mut canonical = out.states.clone();
+            symmetry.canonicalise(&mut canonical, words);
+            let successors = || canonical.chunks_exact(words).zip(&out.costs).enumerate();
+            for (index, (class, &step)) in successors().rev() {
+                let mut targets = self.edges(node).map(|edge| self.target(edge));
+                if let Some(target) = targets.find(|&target| self.state(target) == class)
+                    && successors().all(|(_, other)| other.0 != class || *other.1 >= step)
+                {
+                    let state = out.states[index * words..][..words].to_vec();
+                    stack.push((
+                        target,
+                        state,
+                        cost + step,
+                        depth + 1,
+                        Some(out.move_number(index)),
+                    ));
+                }
             }
         }
         Ok(())

@@ -189,9 +189,15 @@ pub(super) struct IdaStar<'a> {
 }
 
 impl<'a> IdaStar<'a> {
-    pub(super) fn new(task: Task<'a>, tree: &'a dyn SearchTree, ends_at_first: bool) -> Self {
+    /// No plan must cost less than `bound`.
+    pub(super) fn new(
+        task: Task<'a>,
+        tree: &'a dyn SearchTree,
+        ends_at_first: bool,
+        bound: u64,
+    ) -> Self {
         Self {
-            iteration: Iteration { task, tree, bound: 0 },
+            iteration: Iteration { task, tree, bound },
             ends_at_first,
             batch: BATCH.min(1 + MAX_BATCH_WORDS / (1 + tree.max_branching() * tree.words())),
             top: Dfs::default(),

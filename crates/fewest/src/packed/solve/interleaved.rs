@@ -3,6 +3,9 @@
 
 use super::a_star::AStar;
 use super::ida_star::IdaStar;
+use super::macro_a_star::MacroAStar;
+use super::macro_moves::MacroMoves;
+use super::transposition_table::TableIdaStar;
 use super::{ResumableSearch, Status, Wanted};
 use crate::base::{Error, StopReason};
 use crate::packed::heuristic::{Heuristic, SearchTree};
@@ -20,9 +23,35 @@ const MAX_SLICE: u64 = 1 << 25;
 /// No more bounds than this are recorded, since costs may have very many values.
 const MAX_HISTORY: usize = 1 << 16;
 
+/// A search that uses a heuristic.
+#[derive(Clone, Copy)]
+#[expect(clippy::enum_variant_names, reason = "they are the names in the literature")]
+pub(crate) enum Search<'a> {
+    AStar(&'a dyn Heuristic),
+    MacroAStar(&'a MacroMoves<'a>),
+    /// Set `ends_at_first` if every move costs the same and the plans are not counted.
+    IdaStar {
+        tree: &'a dyn SearchTree,
+        ends_at_first: bool,
+    },
+    /// Every move costs `step`.
+    TableIdaStar {
+        heuristic: &'a dyn Heuristic,
+        step: u64,
+    },
+}
+
+/// What earlier searches for the same query have shown.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Standing {
+    pub(crate) lower_bound: u64,
+    /// A* was the faster.
+    favours_a_star: bool,
+}
+
 struct TrackedSearch<'a> {
     search: Box<dyn ResumableSearch + 'a>,
-    /// Each lower bound that the search has proved, with the effort that it had spent by then.
+    /// Each new lower bound that the search has proved, with the effort that it had spent by then.
     history: Vec<(u64, u64)>,
 }
 
@@ -35,7 +64,7 @@ impl TrackedSearch<'_> {
     /// How many times as slow as `other` this search is, at least.
     fn slowdown(&self, other: &Self) -> f64 {
         let ratio = |own: u64, other: u64| (own + 1) as f64 / (other + 1) as f64;
-        let bound = self.search.lower_bound();
+        let bound = self.history.last().map_or(0, |last| last.0);
         let common = bound.min(other.search.lower_bound());
         let to_common_bound = match (self.effort_to_reach(common), other.effort_to_reach(common)) {
             (Some(own), Some(other)) => ratio(own, other),
@@ -55,43 +84,70 @@ pub(crate) struct Interleaved<'a> {
     searches: Vec<TrackedSearch<'a>>,
     /// The name of the search that ran last.
     pub(crate) name: &'static str,
-    pub(crate) lower_bound: u64,
+    pub(crate) standing: Standing,
+    /// The bound that was known at the start. Reaching it again shows nothing of a search's speed.
+    first_bound: u64,
     pub(crate) effort: u64,
 }
 
 impl<'a> Interleaved<'a> {
-    /// A* runs if `heuristic` is given, and IDA* if `tree` is. Set `ends_at_first` if every move
-    /// costs 1 and the plans are not counted.
+    /// `wanted` has one search, or a kind of A* and then a kind of IDA*.
     pub(crate) fn new(
         task: Task<'a>,
         goal: &'a dyn Goal,
-        heuristic: Option<&'a dyn Heuristic>,
-        tree: Option<&'a dyn SearchTree>,
-        ends_at_first: bool,
+        wanted: &[Search<'a>],
+        standing: Standing,
     ) -> Result<Self, Error> {
-        let mut searches = Vec::new();
-        let mut add = |search| searches.push(TrackedSearch { search, history: Vec::new() });
-        if let Some(heuristic) = heuristic {
-            add(Box::new(AStar::new(task, goal, heuristic)?));
+        let (mut searches, first_bound) = (Vec::new(), standing.lower_bound);
+        task.check_cost(first_bound)?;
+        for &search in wanted {
+            let search: Box<dyn ResumableSearch> = match search {
+                Search::AStar(heuristic) => Box::new(AStar::new(task, goal, heuristic)?),
+                Search::MacroAStar(macros) => Box::new(MacroAStar::new(task, macros)?),
+                Search::IdaStar { tree, ends_at_first } => {
+                    Box::new(IdaStar::new(task, tree, ends_at_first, first_bound))
+                }
+                Search::TableIdaStar { heuristic, step } => {
+                    Box::new(TableIdaStar::new(task, goal, heuristic, step, first_bound))
+                }
+            };
+            searches.push(TrackedSearch { search, history: Vec::new() });
         }
-        if let Some(tree) = tree {
-            add(Box::new(IdaStar::new(task, tree, ends_at_first)));
-        }
-        Ok(Self { task, searches, name: "A*", lower_bound: 0, effort: 0 })
+        Ok(Self {
+            task,
+            name: searches[0].search.name(),
+            searches,
+            standing,
+            first_bound,
+            effort: 0,
+        })
+    }
+
+    /// Lets the searches drop the states that cannot be on a plan of at most this cost.
+    pub(crate) fn prune_above(&mut self, cost: u64) {
+        self.searches.iter_mut().for_each(|it| it.search.prune_above(cost));
     }
 
     /// The index of the search that is to run next.
-    fn next_search(&self) -> usize {
+    fn next_search(&mut self) -> usize {
         let [a_star, ida_star] = &self.searches[..] else { return 0 };
-        let faster = usize::from(a_star.slowdown(ida_star) >= ida_star.slowdown(a_star));
+        if self.standing.lower_bound > self.first_bound {
+            self.standing.favours_a_star = a_star.slowdown(ida_star) < ida_star.slowdown(a_star);
+        }
+        let faster = usize::from(!self.standing.favours_a_star);
         let slower = 1 - faster;
         let effort = |index: usize| self.searches[index].search.effort();
         if effort(slower) * SLOWER_SHARE <= effort(faster) { slower } else { faster }
     }
 
-    /// Continues until a search ends, or the total effort is `until`.
-    pub(crate) fn run(&mut self, until: u64, wanted: &mut Wanted) -> Result<Status, Error> {
-        while self.effort < until {
+    /// Continues until a search ends, the total effort is `until`, or the lower bound is `enough`.
+    pub(crate) fn run(
+        &mut self,
+        until: u64,
+        enough: u64,
+        wanted: &mut Wanted,
+    ) -> Result<Status, Error> {
+        while self.effort < until && self.standing.lower_bound < enough {
             let index = self.next_search();
             let TrackedSearch { search, history } = &mut self.searches[index];
             let before = search.effort();
@@ -100,12 +156,14 @@ impl<'a> Interleaved<'a> {
             let bound = search.lower_bound();
             self.name = search.name();
             self.effort += search.effort() - before;
-            if history.last().is_none_or(|last| last.0 < bound) && history.len() < MAX_HISTORY {
+            if history.last().map_or(self.first_bound, |last| last.0) < bound
+                && history.len() < MAX_HISTORY
+            {
                 history.push((bound, search.effort()));
             }
-            if bound > self.lower_bound || before == 0 {
-                self.lower_bound = self.lower_bound.max(bound);
-                let message = || format!("no plan costs less than {}", self.lower_bound);
+            if bound > self.standing.lower_bound || before == 0 {
+                self.standing.lower_bound = self.standing.lower_bound.max(bound);
+                let message = || format!("no plan costs less than {}", self.standing.lower_bound);
                 self.task.budget.announce(message);
             }
             let other_goes_on = match &self.searches[..] {
@@ -199,10 +257,15 @@ mod tests {
             let budget = &Budget::unlimited();
             let task = Task { moves: &rules, starts: &[23], max_cost: u64::MAX, budget };
             let tree = StateTree { task, goal: &rules, heuristic: &rules };
-            let heuristic = is_a_star.then_some(&rules as _);
-            let tree = (!is_a_star).then_some(&tree as _);
-            let mut search = Interleaved::new(task, &rules, heuristic, tree, false).unwrap();
-            let Ok(Status::Ended(Some(path))) = search.run(u64::MAX, &mut Wanted::default()) else {
+            let search = match is_a_star {
+                true => Search::AStar(&rules),
+                false => Search::IdaStar { tree: &tree, ends_at_first: false },
+            };
+            let mut search =
+                Interleaved::new(task, &rules, &[search], Standing::default()).unwrap();
+            let Ok(Status::Ended(Some(path))) =
+                search.run(u64::MAX, u64::MAX, &mut Wanted::default())
+            else {
                 panic!("no plan");
             };
             assert_eq!(path.moves, [0, 0, 0, 0, 1, 1, 1]);

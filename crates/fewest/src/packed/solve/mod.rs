@@ -1,8 +1,9 @@
-//! Searches for a plan, one a file. All return the same plan: the cheapest, then the one with
+//! Searches for a plan, one a file. All but the beam return the same plan: the cheapest, then the one with
 //! the fewest moves, then the first in the order of moves.
 
 mod a_star;
 pub(crate) mod batch;
+mod beam;
 mod best_plans;
 pub(crate) mod bfs;
 pub(crate) mod bidirectional;
@@ -14,14 +15,20 @@ pub(crate) mod goal_distances;
 mod ida_star;
 mod interleaved;
 mod inverse_moves;
+mod macro_a_star;
+mod macro_moves;
 mod open_list;
 mod path;
 mod reached;
 mod state_tree;
+mod transposition_table;
+mod waypoints;
 
+pub(crate) use beam::{Beam, BeamTask};
 pub(crate) use best_plans::{BestPlans, Walk};
-pub(crate) use interleaved::Interleaved;
+pub(crate) use interleaved::{Interleaved, Search, Standing};
 pub(crate) use inverse_moves::{InverseMoves, Transfer};
+pub(crate) use macro_moves::MacroMoves;
 pub(crate) use path::Path;
 pub(crate) use reached::Reached;
 pub(crate) use state_tree::StateTree;
@@ -69,6 +76,9 @@ trait ResumableSearch {
     fn lower_bound(&self) -> u64;
     /// The effort that has been spent.
     fn effort(&self) -> u64;
+    /// Lets it drop the states that cannot be on a plan of at most this cost, which one is known to have.
+    fn prune_above(&mut self, _cost: u64) {}
+
     /// Continues for at most about `effort`.
     fn advance(&mut self, effort: u64, wanted: &mut Wanted) -> Result<Status, Error>;
 }

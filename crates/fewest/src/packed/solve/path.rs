@@ -12,6 +12,8 @@ pub(crate) struct Path {
     pub(crate) cost: u64,
     /// How many plans are as good, if they were counted.
     pub(crate) ways: Option<num_bigint::BigUint>,
+    /// If it is not known to be the best plan, the cost that no plan is below.
+    pub(crate) lower_bound: Option<u64>,
 }
 
 impl Path {
@@ -61,7 +63,7 @@ impl Path {
                 return Err(broken_plan());
             }
         }
-        Ok(Self { cost: numbers.len() as u64, moves: numbers, states, ways: None })
+        Ok(Self { cost: numbers.len() as u64, moves: numbers, states, ..Self::default() })
     }
 
     /// Appends the first move out of the last state whose successor, cost and number pass

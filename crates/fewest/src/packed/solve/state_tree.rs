@@ -6,6 +6,9 @@ use crate::packed::heuristic::{
 };
 use crate::packed::{Expansion, Goal, Task};
 
+/// So many children that a heuristic prunes before they are made count as one.
+const UNMADE_CHILDREN: usize = 4;
+
 pub(crate) struct StateTree<'a> {
     pub(crate) task: Task<'a>,
     pub(crate) goal: &'a dyn Goal,
@@ -33,6 +36,35 @@ impl SearchTree for StateTree<'_> {
         let mut pruned = Pruned { generated: 0, least: DEAD_END };
         out.nodes.clear();
         out.estimates.clear();
+        // No best plan returns to the parent or to the grandparent.
+        let returns = |state: &[u64], parent: usize| {
+            let equals = |level: &Level, node: usize| {
+                level.nodes.states[node * words..].iter().zip(state).all(|(a, b)| a == b)
+            };
+            equals(level, parent)
+                || above.is_some_and(|above| equals(above, level.nodes.parent(parent)))
+        };
+        let allowances = &mut estimates.values;
+        allowances.clear();
+        for parent in indices.clone() {
+            allowances.extend(level.nodes.states[parent * words..][..words].iter().copied());
+            allowances.push(bound.saturating_sub(level.nodes.costs[parent]).min(i64::MAX as u64));
+        }
+        if let Some(excess) = self.heuristic.expand_within(allowances, successors, budget) {
+            for (index, state) in successors.states.chunks_exact(words).enumerate() {
+                let parent = indices.start + successors.parent(index);
+                if !returns(state, parent) {
+                    let cost = level.nodes.costs[parent] + successors.costs[index];
+                    out.nodes.states.extend(state.iter().copied());
+                    out.nodes.record(parent, successors.move_number(index) as usize, cost);
+                }
+            }
+            let least = if excess == i64::MAX { DEAD_END } else { bound + excess as u64 };
+            // A child that is never made takes a small part of the time of one that is.
+            let generated =
+                successors.len() + (indices.len() * self.max_branching()).div_ceil(UNMADE_CHILDREN);
+            return Ok(Some(Pruned { generated: generated as u64, least }));
+        }
         let batch = self.task.moves.batch();
         for first in indices.clone().step_by(batch) {
             let states = &level.nodes.states[first * words..indices.end.min(first + batch) * words];
@@ -58,14 +90,8 @@ impl SearchTree for StateTree<'_> {
                     pruned.least = pruned.least.min(total);
                     continue;
                 }
-                // No best plan returns to the parent or to the grandparent.
                 let state = &successors.states[index * words..][..words];
-                let equals = |level: &Level, node: usize| {
-                    level.nodes.states[node * words..].iter().zip(state).all(|(a, b)| a == b)
-                };
-                if !equals(level, parent)
-                    && !above.is_some_and(|above| equals(above, level.nodes.parent(parent)))
-                {
+                if !returns(state, parent) {
                     out.nodes.states.extend_from_slice(state);
                     out.nodes.record(parent, successors.move_number(index) as usize, cost);
                     out.estimates.push(estimate);

@@ -10,12 +10,12 @@ use crate::packed::rank::CoordinateTables;
 use crate::packed::solve::{InverseMoves, Path};
 use crate::rules::compile::jit::Driver;
 use crate::rules::compile::layout::Layout;
-use crate::rules::compile::lower::ir::Code;
+use crate::rules::compile::lower::ir::{Code, Op, Operand};
 use crate::rules::compile::lower::{Analysis, Compiler, Tables};
 use crate::rules::compile::symbolic::PackedProgram;
 use crate::rules::compile::tier::{Engine, Tier};
 use crate::rules::compile::walk::Walk;
-use crate::rules::language::{Interpreter, Program, Source, State, Value, move_text};
+use crate::rules::language::{Exit, Interpreter, Moves, Program, Source, State, Value, move_text};
 
 /// Rules up to this size count as part of the program's own memory, and not against the limit.
 const UNCOUNTED_BYTES: usize = 1 << 20;
@@ -35,6 +35,8 @@ pub(crate) struct Instance {
     pub(super) loops: Arc<[OnceLock<Tier>; 3]>,
     pub(super) goal: Tier,
     pub(super) estimate: Tier,
+    /// The moves with the estimate of each successor inside them.
+    pub(super) estimated_moves: OnceLock<Tier>,
     pub(crate) move_count: usize,
     /// The number of each schema's first move.
     first_moves: Vec<usize>,
@@ -85,7 +87,7 @@ impl Instance {
                 let (moves, analysis) = compiler.moves().map_err(error)?;
                 let deadline =
                     compiler.formula(program.defined.deadline.as_ref()).map_err(error)?;
-                let emitted_words = words + if program.defined.opens.is_some() { 2 } else { 0 };
+                let emitted_words = program.emitted_words(words);
                 let moves = Tier::new(moves, Driver::Batch { words, emitted_words });
                 let moves = moves.expecting(expected_work(&program));
                 (moves.into(), formula(deadline).into(), analysis.into())
@@ -108,6 +110,7 @@ impl Instance {
             goal_may_fail: goal.as_ref().is_none_or(Code::may_bail),
             goal: formula(goal),
             estimate: formula(estimate),
+            estimated_moves: OnceLock::new(),
             goal_state,
             analysis,
             cache: Cache::default(),
@@ -143,6 +146,16 @@ impl Instance {
         self.moves.ops()
     }
 
+    /// The one cost that the lowered code of its moves emits, if it shows that there is only one.
+    pub(crate) fn constant_cost(&self) -> Option<u64> {
+        let mut costs = self.moves.code()?.ops.iter().filter_map(|op| match op {
+            Op::Emit { cost, .. } => Some(*cost),
+            _ => None,
+        });
+        let first @ Operand::Constant(cost) = costs.next()? else { return None };
+        costs.all(|other| other == first).then_some(cost as u64)
+    }
+
     /// Whether a range could cut a move off.
     pub(crate) fn may_cut(&self) -> bool {
         self.starts_cut.contains(&true) || self.moves.may_cut()
@@ -171,20 +184,40 @@ impl Instance {
         std::mem::take(&mut self.searches.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// The name of a move that is made in the state `before`.
+    /// The moves of the schema that a move's number belongs to, and its number among those.
+    pub(crate) fn moves_of(&self, number: usize) -> (&Moves, usize) {
+        let index = self.first_moves.partition_point(|&first| first <= number) - 1;
+        (&self.program.moves[index], number - self.first_moves[index])
+    }
+
+    /// The name of a move that is made in the state `before`. If its `as` fails, this is the name that
+    /// it has without one, and [`printed_name`](Self::printed_name) gives the error.
     #[inline]
     pub(crate) fn move_name(&self, number: usize, before: &[u64]) -> Cow<'_, str> {
-        let index = self.first_moves.partition_point(|&first| first <= number) - 1;
-        let moves = &self.program.moves[index];
-        let number = number - self.first_moves[index];
-        if moves.rows.is_empty() {
-            return move_text(&moves.schema, &moves.choices[number]);
+        self.printed_name(number, before).unwrap_or_else(|(plain, _)| plain)
+    }
+
+    #[inline]
+    pub(crate) fn printed_name(
+        &self,
+        number: usize,
+        before: &[u64],
+    ) -> Result<Cow<'_, str>, (Cow<'_, str>, Exit)> {
+        let (moves @ Moves { schema, .. }, number) = self.moves_of(number);
+        if moves.rows.is_empty() && schema.printed.is_none() {
+            return Ok(move_text(schema, &moves.choices[number]));
         }
         let state = self.layout.unpack(&self.program.variables, before);
-        let choices =
-            Interpreter::new(&self.program, None).picked_choices(moves, &state).unwrap_or_default();
-        let choice = choices.iter().find(|choice| choice.0 == number);
-        move_text(&moves.schema, choice.map_or(&[], |choice| &choice.1))
+        let mut interpreter = Interpreter::new(&self.program, None);
+        let arguments = if moves.rows.is_empty() {
+            moves.choices[number].to_vec()
+        } else {
+            let choices = interpreter.picked_choices(moves, &state).unwrap_or_default();
+            choices.into_iter().find(|choice| choice.0 == number).unwrap_or_default().1
+        };
+        interpreter
+            .move_name(schema, &arguments, &state)
+            .map_err(|exit| (move_text(schema, &arguments), exit))
     }
 
     pub(crate) fn move_names(&self, path: &Path) -> impl ExactSizeIterator<Item = Cow<'_, str>> {

@@ -9,6 +9,7 @@ use crate::base::{Budget, Error, Timetable};
 use crate::packed::heuristic::{Estimates, Heuristic, Transitions};
 use crate::packed::{BfsQueue, DijkstraQueue, Expansion, Goal, SuccessorGenerator, batch_len};
 use crate::rules::compile::jit::{Driver, Native};
+use crate::rules::compile::lower::{Compiler, Tables};
 use crate::rules::compile::tier::{Batch, Tier};
 use crate::rules::language::{Exit, Expr, Interpreter, with_stack};
 
@@ -333,6 +334,21 @@ impl Goal for Machine<'_> {
 }
 
 impl<'a> Heuristic for Machine<'a> {
+    fn expand_within(&self, parents: &[u64], out: &mut Expansion, budget: &Budget) -> Option<i64> {
+        let Instance { program, layout, engine, estimated_moves, .. } = self.instance;
+        let tier = estimated_moves.get_or_init(|| {
+            let code =
+                Compiler { program, layout, budget, tables: &Tables::default() }.estimated_moves();
+            Tier::new(code, Driver::Batch { words: layout.words + 1, emitted_words: layout.words })
+        });
+        out.clear();
+        let mut batch =
+            Batch { states: parents, next: 0, out, cuts: &self.cuts, memory: &mut [i64::MAX] };
+        tier.run(&mut batch, *engine, tier, budget)?;
+        // If the code bails out, the separate moves and estimate find the error.
+        (batch.next * (layout.words + 1) == parents.len()).then_some(batch.memory[0])
+    }
+
     fn estimate(
         &self,
         states: &[u64],

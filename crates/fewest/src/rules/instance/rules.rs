@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Instance, Prepared, Text};
 use crate::base::{Budget, Error, Limits};
 use crate::rules::compile::{Engine, accelerate};
-use crate::rules::language::{Source, Value, syntax, unknown, with_stack};
+use crate::rules::language::{Data, Source, Template, Value, syntax, unknown, with_stack};
 
 /// The most bytes in a rules file.
 pub const MAX_BYTES: usize = 4 << 20;
@@ -119,7 +119,22 @@ impl RulesBuilder {
         Rules::of_case(&with_stack(|| self.prepare(&budget))?, None, &budget)
     }
 
+    /// Checks the file's syntax, and that it has the parameter `name` and each that was set.
+    #[doc(hidden)]
+    pub fn check_parameter(&self, name: &str) -> Result<(), Error> {
+        with_stack(|| self.clone().set(name, 0).parse().map(drop))
+    }
+
     pub(crate) fn prepare(self, budget: &Budget) -> Result<Prepared, Error> {
+        let engine = self.engine;
+        let (source, template, given) = self.parse()?;
+        let base = template
+            .base(&given, accelerate(engine), budget)
+            .map_err(|fault| source.error(*fault, None))?;
+        Ok(Prepared { source: source.into(), template, given, engine, base })
+    }
+
+    fn parse(self) -> Result<(Source, Template, HashMap<String, Data>), Error> {
         let source = Source { name: self.name, text: self.text };
         let invalid = |why: String| Error::Invalid(format!("{}: {why}", source.name));
         if source.text.len() > MAX_BYTES {
@@ -137,10 +152,7 @@ impl RulesBuilder {
             let data = value.to_data(None, 0).map_err(bad_value)?;
             given.insert(name, data);
         }
-        let base = template
-            .base(&given, accelerate(self.engine), budget)
-            .map_err(|fault| source.error(*fault, None))?;
-        Ok(Prepared { source: source.into(), template, given, engine: self.engine, base })
+        Ok((source, template, given))
     }
 }
 

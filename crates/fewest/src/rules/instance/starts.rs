@@ -99,8 +99,7 @@ impl StartList<'_> {
         let Some(item) = item else { return Ok(false) };
         let code =
             Compiler { program, layout, budget, tables: &Tables::default() }.start(schema, &item);
-        // A start is emitted as a successor is, with a timetable if the file has any.
-        let emitted_words = layout.words + if program.defined.opens.is_some() { 2 } else { 0 };
+        let emitted_words = program.emitted_words(layout.words);
         let tier = Tier::new(code, Driver::Batch { words: item.size(), emitted_words });
         let (earlier, mut words, mut out) = (self.starts.len(), Vec::new(), Expansion::default());
         while items.left() > 0 {

@@ -140,7 +140,7 @@ impl fmt::Display for State {
     }
 }
 
-/// A move as it prints.
+/// A move with its arguments, which is how it prints unless it has an `as`.
 #[inline]
 pub(crate) fn move_text<'a>(schema: &'a Schema, arguments: &[Data]) -> Cow<'a, str> {
     let mut name = Cow::from(&schema.name);

@@ -147,7 +147,12 @@ impl Solve {
         let instance = &*self.rules.0;
         let has_limits = self.limits.max_cost.is_some() || self.limits.max_states.is_some();
         let needs_estimate = matches!(self.estimate, Estimate::Written | Estimate::Derived);
-        let has_options = has_limits || needs_estimate || self.table.is_some() || self.counts_plans;
+        let needs_checks = instance.program.has_printed_names() || self.suboptimal.is_some();
+        let has_options = has_limits
+            || needs_estimate
+            || needs_checks
+            || self.table.is_some()
+            || self.counts_plans;
         let query = Query::Batch { len: queries.len(), has_options };
         if candidates(&instance.properties(), query).is_empty() {
             return Ok(None);

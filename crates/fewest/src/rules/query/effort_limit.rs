@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::schedule::UNLIMITED;
 use crate::base::{Budget, StopReason};
-use crate::packed::{Expansion, SuccessorGenerator};
+use crate::packed::{BfsQueue, DijkstraQueue, Expansion, Quotient, SuccessorGenerator};
 
 /// About how many nanoseconds a blind search takes for a successor.
 const SUCCESSOR_EFFORT: u64 = 30;
@@ -14,15 +14,21 @@ const SUCCESSOR_EFFORT: u64 = 30;
 const THIN_LAYER: usize = 16;
 const THIN_SUCCESSOR_EFFORT: u64 = 1;
 
-/// Runs while the search is paused at a limit, which it is given. It returns the next limit, or
-/// breaks to stop the search.
-pub(super) type OnPause<'a> = &'a (dyn Fn(u64) -> ControlFlow<(), u64> + Sync);
+/// A compiled loop takes about this long for a move. Where a state has many, most do not apply.
+const COMPILED_MOVE_EFFORT: u64 = 3;
+const MAX_COUNTED_MOVES: usize = 32;
+
+/// Runs while the search is paused. It is given the limit, and the cost of the states that are being
+/// expanded. It returns the next limit on each of those, or breaks to stop the search.
+pub(super) type OnPause<'a> = &'a (dyn Fn(u64, u64) -> ControlFlow<(), (u64, u64)> + Sync);
 
 pub(super) struct EffortLimit<'a> {
     moves: &'a dyn SuccessorGenerator,
     on_pause: OnPause<'a>,
     effort: AtomicU64,
     limit: AtomicU64,
+    cost: AtomicU64,
+    cost_limit: AtomicU64,
     is_stopped: AtomicBool,
 }
 
@@ -32,7 +38,16 @@ impl<'a> EffortLimit<'a> {
         limit: u64,
         on_pause: OnPause<'a>,
     ) -> Self {
-        Self { moves, on_pause, effort: 0.into(), limit: limit.into(), is_stopped: false.into() }
+        let (effort, cost, is_stopped) = Default::default();
+        Self {
+            moves,
+            on_pause,
+            effort,
+            limit: limit.into(),
+            cost,
+            cost_limit: UNLIMITED.into(),
+            is_stopped,
+        }
     }
 
     pub(super) fn effort(&self) -> u64 {
@@ -42,19 +57,35 @@ impl<'a> EffortLimit<'a> {
     fn count(&self, out: &mut Expansion) {
         let is_thin = out.len() <= THIN_LAYER && out.costs.iter().all(|&cost| cost == 1);
         let effort_each = if is_thin { THIN_SUCCESSOR_EFFORT } else { SUCCESSOR_EFFORT };
-        let effort = self.effort.fetch_add(effort_each * out.len() as u64, Relaxed);
-        if effort >= self.limit.load(Relaxed) {
+        self.spend(effort_each * out.len() as u64);
+        if self.is_stopped.load(Relaxed) {
+            out.error.get_or_insert(StopReason::Effort.into());
+        }
+    }
+
+    /// Counts the states that a compiled loop has expanded, up to those of this cost.
+    fn count_compiled(&self, states: usize, cost: u64) {
+        self.cost.store(cost, Relaxed);
+        self.spend(
+            COMPILED_MOVE_EFFORT * (states * self.max_branching().min(MAX_COUNTED_MOVES)) as u64,
+        );
+    }
+
+    fn spend(&self, effort: u64) {
+        let effort = self.effort.fetch_add(effort, Relaxed);
+        let cost = self.cost.load(Relaxed);
+        if effort >= self.limit.load(Relaxed) || cost >= self.cost_limit.load(Relaxed) {
             // Only the thread that takes the limit out pauses. The others finish their batches.
             match self.limit.swap(UNLIMITED, Relaxed) {
                 UNLIMITED => {}
-                limit => match (self.on_pause)(limit) {
-                    ControlFlow::Continue(next) => self.limit.store(next, Relaxed),
+                limit => match (self.on_pause)(limit, cost) {
+                    ControlFlow::Continue((limit, cost_limit)) => {
+                        self.cost_limit.store(cost_limit, Relaxed);
+                        self.limit.store(limit, Relaxed);
+                    }
                     ControlFlow::Break(()) => self.is_stopped.store(true, Relaxed),
                 },
             }
-        }
-        if self.is_stopped.load(Relaxed) {
-            out.error.get_or_insert(StopReason::Effort.into());
         }
     }
 }
@@ -72,12 +103,34 @@ impl SuccessorGenerator for EffortLimit<'_> {
         self.moves.is_timed()
     }
 
+    fn quotient(&self) -> Option<Quotient<'_>> {
+        self.moves.quotient()
+    }
+
+    fn run_bfs(&self, queue: &mut BfsQueue, until: usize, budget: &Budget) {
+        // A stopped search then expands a batch, which gives it the error.
+        if !self.is_stopped.load(Relaxed) {
+            let first = queue.head;
+            self.moves.run_bfs(queue, until, budget);
+            self.count_compiled(queue.head - first, queue.depth);
+        }
+    }
+
+    fn run_dijkstra(&self, queue: &mut DijkstraQueue, until: usize, budget: &Budget) {
+        if !self.is_stopped.load(Relaxed) {
+            let first = queue.head;
+            self.moves.run_dijkstra(queue, until, budget);
+            self.count_compiled(queue.head - first, queue.now);
+        }
+    }
+
     fn expand(&self, states: &[u64], out: &mut Expansion, budget: &Budget) {
         self.moves.expand(states, out, budget);
         self.count(out);
     }
 
     fn expand_at(&self, cost: u64, states: &[u64], out: &mut Expansion, budget: &Budget) {
+        self.cost.store(cost, Relaxed);
         self.moves.expand_at(cost, states, out, budget);
         self.count(out);
     }

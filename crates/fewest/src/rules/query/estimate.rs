@@ -30,8 +30,10 @@ impl Estimate {
 pub struct Guide {
     /// It was the file's own `estimate`, so the answer holds only if that never overestimates.
     pub is_written: bool,
-    /// Names each pattern database, for people to read. The names may change.
+    /// Names each of its tables, for people to read. The names may change.
     pub tables: Vec<String>,
+    /// Its least value at a start, unless it shows that no start has a plan.
+    pub at_start: Option<u64>,
 }
 
 /// Choices that tests force.
@@ -40,6 +42,10 @@ pub struct Guide {
 pub struct Tuning {
     pub has_a_star: bool,
     pub has_ida_star: bool,
+    pub has_pdbs: bool,
+    pub has_pieces: bool,
+    /// The effort that the beam has before any other search runs.
+    pub beam_effort: u64,
     /// The number of entries in the first pattern databases.
     pub first_entries: usize,
     /// About the most nanoseconds that are spent on deriving abstractions from the rules.
@@ -48,6 +54,14 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { has_a_star: true, has_ida_star: true, first_entries: 1 << 16, max_work: 1 << 30 }
+        Self {
+            has_a_star: true,
+            has_ida_star: true,
+            has_pdbs: true,
+            has_pieces: true,
+            beam_effort: 0,
+            first_entries: 1 << 16,
+            max_work: 1 << 30,
+        }
     }
 }

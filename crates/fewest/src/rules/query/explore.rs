@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Tuning;
 use super::attempt::Failure::Declined;
 use super::attempt::{Attempt, NO_MEMORY, first_of};
+use super::derived::Deriver;
 use super::fingerprint::{difference, rules_of};
 use super::pdb_cache::PdbCache;
 use super::strategy::{Query, Ranked, Ranker, Storage, Strategy, candidates};
@@ -14,7 +15,7 @@ use crate::packed::Task;
 use crate::packed::explore::distributed::{HashedShard, RankedShard};
 use crate::packed::explore::external::{Checkpoint, DiskShard};
 use crate::packed::explore::shard::{self, Alone, Peers, Shard};
-use crate::packed::explore::{LayerCounts, Listener, bfs, bitmaps, dijkstra};
+use crate::packed::explore::{LayerCounts, Listener, bfs, bitmaps, dijkstra, to_goal};
 use crate::packed::rank::{Declared, RankedSpace};
 use crate::rules::instance::{Machine, Rules};
 use crate::rules::language::State;
@@ -28,6 +29,7 @@ pub struct Explore {
     limits: Limits,
     work_dir: Option<PathBuf>,
     verifies: bool,
+    is_to_goal: bool,
 }
 
 /// How many states lie at each distance from the start.
@@ -40,6 +42,8 @@ pub struct Exploration {
     pub distances: Vec<u64>,
     /// How many states lie at each of those.
     pub counts: Vec<u64>,
+    /// With [`Explore::to_goal`], how many reachable states have no plan. The counts leave them out.
+    pub unsolvable: Option<u64>,
     /// The ten least states at the last distance. It is empty if the search was stopped.
     pub farthest: Vec<State>,
     /// Names the search that was chosen, for people to read. The names may change.
@@ -62,7 +66,14 @@ impl Rules {
     /// Asks how many states lie at each distance from the file's start.
     pub fn explore(&self) -> Explore {
         let rules = self.clone();
-        Explore { rules, from: None, limits: Limits::new(), work_dir: None, verifies: false }
+        Explore {
+            rules,
+            from: None,
+            limits: Limits::new(),
+            work_dir: None,
+            verifies: false,
+            is_to_goal: false,
+        }
     }
 }
 
@@ -83,6 +94,12 @@ impl Explore {
         Self { work_dir: Some(folder.into()), ..self }
     }
 
+    /// Counts the reachable states by their distance to the goal, so that the farthest are the hardest
+    /// starts. That takes memory linear in their moves, and a limit other than on cost leaves no counts.
+    pub fn to_goal(self) -> Self {
+        Self { is_to_goal: true, ..self }
+    }
+
     /// Also proves that the file's `estimate` is at most the cost to the goal in every state that is
     /// reached, or fails with [`Error::Rules`]. That takes memory linear in their moves.
     pub fn verify(self) -> Self {
@@ -96,19 +113,27 @@ impl Explore {
         let instance = &*self.rules.0;
         let ends = instance.ends(self.from.as_ref(), to)?;
         let budget = instance.budget(&self.limits);
-        let Some(mut pdbs) = PdbCache::default().derive(instance, &ends, tuning, &budget) else {
+        let query =
+            Deriver { instance, ends: &ends, cache: &PdbCache::default(), tuning, budget: &budget };
+        let mut tables = Vec::new();
+        if let Some(mut pdbs) = tuning.has_pdbs.then(|| query.pdbs(tuning.max_work)).flatten() {
+            tables.push(pdbs.heuristic.clone());
+            while pdbs.next_build_cost(&budget).is_some() {
+                pdbs.build_next(None, &budget)?;
+                tables.push(pdbs.heuristic.clone());
+            }
+        }
+        let pieces = query.pieces(tuning.max_work).ok();
+        let all: Vec<_> =
+            tables.iter().map(|it| &**it as _).chain(pieces.as_ref().map(|it| it.get())).collect();
+        if all.is_empty() {
             return Ok(0);
-        };
-        let mut all = vec![pdbs.heuristic.clone()];
-        while pdbs.next_build_cost(&budget).is_some() {
-            pdbs.build_next(None, &budget)?;
-            all.push(pdbs.heuristic.clone());
         }
         let machine = Machine::new(instance);
         let task =
             Task { moves: &machine, starts: &ends.starts, max_cost: u64::MAX, budget: &budget };
         let goal = ends.goal_test(&machine);
-        instance.verify(task, goal, &all.iter().map(|it| &**it as _).collect::<Vec<_>>())?;
+        instance.verify(task, goal, &all)?;
         Ok(all.len())
     }
 
@@ -173,6 +198,22 @@ impl Explore {
         Err(instance.source.error(*fault.help("explore it in memory, or leave out the cost"), None))
     }
 
+    fn check_to_goal(&self, has_peers: bool) -> Result<(), Error> {
+        self.rules.0.refuse_timed("on the way back from the goal")?;
+        let cause = if !self.rules.has_goal() {
+            format!(
+                "{}: there is no goal\nhelp: add a line such as `goal n == 0`",
+                self.rules.0.source.name
+            )
+        } else if has_peers || self.work_dir.is_some() {
+            "distances to the goal are counted in memory, and not on the disk or on several hosts"
+                .into()
+        } else {
+            return Ok(());
+        };
+        Err(Error::Invalid(cause))
+    }
+
     fn count_layers(
         &self,
         peers: Option<&mut dyn Peers>,
@@ -196,7 +237,16 @@ impl Explore {
         let words = instance.layout.words;
         let mut counts = LayerCounts::new(task, listener);
         let mut declined = Vec::new();
-        let (strategy, mut stopped) = self.search(task, peers, &mut counts, &mut declined)?;
+        let mut unsolvable = None;
+        let (strategy, mut stopped) = if self.is_to_goal {
+            self.check_to_goal(peers.is_some())?;
+            match to_goal::explore(task, &machine, &mut counts, &mut unsolvable) {
+                Err(Error::Stopped(reason)) => (Strategy::BackwardDijkstra, Some(reason)),
+                ended => ended.map(|()| (Strategy::BackwardDijkstra, None))?,
+            }
+        } else {
+            self.search(task, peers, &mut counts, &mut declined)?
+        };
         if self.verifies && stopped.is_none() {
             match instance.verify(task, &machine, &[&machine]) {
                 Err(Error::Stopped(reason)) => stopped = Some(reason),
@@ -208,6 +258,7 @@ impl Explore {
         }
         Ok(Exploration {
             stopped,
+            unsolvable,
             farthest: counts.farthest.chunks_exact(words).map(|it| instance.state(it)).collect(),
             distances: counts.distances,
             counts: counts.counts,

@@ -1,132 +1,140 @@
-//! Running the phases that `schedule` chooses for a query that may use a heuristic.
+//! Running the phases that `schedule` chooses for a query that may use a heuristic or a symmetry.
 
 use std::ops::ControlFlow;
-use std::path::Path as Folder;
 use std::sync::{Mutex, PoisonError};
 
+use super::anytime::{Anytime, Need};
+use super::derived::{Derived, Deriver};
 use super::effort_limit::EffortLimit;
-use super::ends::Ends;
-use super::estimate::{Guide, Tuning};
-use super::pdb_cache::{BatchContext, PdbCollection};
-use super::schedule::{Event, GROWTH, Phase, Progress, UNLIMITED, next_phase};
+use super::guided::{Guided, Run};
+use super::schedule::{Event, Phase, Progress, UNLIMITED, next_phase};
 use super::solution::Solved;
-use super::written::Written;
 use crate::base::{Error, Outcome, StopReason};
-use crate::packed::heuristic::{AbstractTree, Heuristic, PdbHeuristic, SearchTree};
-use crate::packed::solve::{Interleaved, Path, StateTree, Status, Wanted};
-use crate::packed::{Goal, Task};
-use crate::rules::compile::symbolic::Cases;
-use crate::rules::instance::Instance;
+use crate::packed::solve::{BeamTask, Standing, Wanted};
+use crate::packed::{Quotient, Task};
 
 /// Runs the query's blind search on a task.
 pub(super) type BlindSearch<'a> = &'a mut dyn FnMut(Task, &mut Wanted) -> Result<Solved, Error>;
 
-/// One query.
-pub(super) struct Informed<'a> {
-    pub(super) instance: &'a Instance,
-    pub(super) ends: &'a Ends,
-    pub(super) task: Task<'a>,
-    pub(super) goal: &'a dyn Goal,
-    pub(super) batch: BatchContext<'a>,
-    pub(super) work_dir: Option<&'a Folder>,
-    pub(super) tuning: Tuning,
-    /// The file's `estimate`, if that is the heuristic. Otherwise one is derived.
-    pub(super) written: Option<&'a Written<'a>>,
+/// How a query begins.
+#[derive(Clone, Copy)]
+pub(super) struct Opening {
+    /// Otherwise the blind search goes first.
+    pub(super) starts_informed: bool,
+    pub(super) is_bidirectional: bool,
+    pub(super) may_use_symmetry: bool,
+    pub(super) need: Need,
 }
 
-/// What changes while a query runs.
-#[derive(Default)]
-struct Run {
-    progress: Progress,
-    /// A heuristic that was just derived, and is not in the batch's cache yet.
-    fresh: Option<PdbCollection>,
-    /// The effort of all the informed searches so far, and the name of the last.
-    informed_effort: u64,
-    informed_name: Option<&'static str>,
-}
-
-impl Run {
-    fn solved(&self, outcome: Outcome<Path>, heuristic: &str, guide: Guide) -> Solved {
-        let name = format!("{} with {heuristic}", self.informed_name.unwrap_or("A*"));
-        Solved { guide: Some(guide), ..Solved::new(outcome, name) }
-    }
-}
-
-impl Informed<'_> {
-    /// Returns `None` if the query runs beside others and must wait to run alone. Unless
-    /// `starts_informed`, the blind search goes first.
+impl Guided<'_> {
+    /// Returns `None` if the query runs beside others and must wait to run alone.
     pub(super) fn solve(
         &self,
-        starts_informed: bool,
+        opening: Opening,
         blind: BlindSearch,
         wanted: &mut Wanted,
     ) -> Result<Option<Solved>, Error> {
-        let mut run = Run::default();
-        run.progress.is_concurrent = self.batch.is_concurrent;
-        run.progress.max_derive_effort = self.tuning.max_work;
-        run.progress.prefers_informed =
-            starts_informed || self.batch.cache.proven(self.instance, self.ends).is_some();
+        let Deriver { instance, ends, cache, tuning, .. } = self.query;
+        let mut derived = Derived::default();
+        // A search from both ends gains more than a symmetry would give.
+        let is_unwanted = !opening.may_use_symmetry || opening.is_bidirectional;
+        if let Some(known) = if is_unwanted { Some(None) } else { cache.symmetry(ends) } {
+            (derived.symmetry, derived.knows_symmetry) = (known, true);
+        }
+        let mut run = Run {
+            progress: Progress {
+                is_concurrent: self.batch.is_concurrent,
+                max_derive_effort: tuning.max_work,
+                prefers_informed: opening.starts_informed || cache.proven(instance, ends).is_some(),
+                blind_is_bidirectional: opening.is_bidirectional,
+                ..Progress::default()
+            },
+            derived,
+            anytime: Anytime::new(opening.need, tuning.beam_effort),
+            standing: Standing::default(),
+            blind_effort: 0,
+            informed_effort: 0,
+            informed_name: "A*",
+            proved_blind: 0,
+        };
         let mut result = None;
         loop {
             match self.next_phase(&mut run) {
-                Phase::Blind { effort } => {
-                    result = Some(self.blind(effort, blind, &mut run, wanted)?)
+                Phase::Blind { effort } | Phase::Reduced { effort } => {
+                    result = Some(self.blind(effort, blind, &mut run, wanted)?);
                 }
                 Phase::BlindOnly => {
-                    self.batch.cache.clear();
-                    result = Some(blind(self.task, wanted)?);
+                    cache.clear();
+                    result = Some(self.blind(UNLIMITED, blind, &mut run, wanted)?);
                     run.progress.last = Event::Ended;
                 }
-                Phase::Derive { effort } => self.derive_phase(effort, &mut run),
+                Phase::Derive { effort } => self.derive(effort, &mut run),
                 Phase::Informed { effort } => {
-                    result = self.informed(effort, &mut run, wanted)?;
-                    run.progress.last = match result.as_ref().map(Solved::stop_reason) {
-                        None => Event::InformedPaused,
-                        Some(Some(StopReason::Memory | StopReason::MaxStates)) => {
-                            Event::InformedOutOfRoom
-                        }
-                        Some(_) => Event::Ended,
-                    };
+                    result = self.informed_phase(effort, &mut run, wanted)?
                 }
                 Phase::Defer => return Ok(None),
                 Phase::Finish => break,
             }
         }
-        if let Some(Solved { outcome: Outcome::Stopped(stop), .. }) = &mut result {
-            let Progress { blind_bound, informed_bound, .. } = run.progress;
-            stop.lower_bound = stop.lower_bound.max(blind_bound).max(informed_bound);
+        if let Some(solved) = &mut result {
+            if let Outcome::Stopped(stop) = &mut solved.outcome {
+                stop.lower_bound = stop.lower_bound.max(run.lower_bound());
+                solved.best = run.anytime.beam.best;
+            }
+            solved.obstacle =
+                run.derived.obstacle(instance).filter(|_| !run.progress.has_heuristic);
         }
         Ok(result)
     }
 
     fn next_phase(&self, run: &mut Run) -> Phase {
-        let cache = self.batch.cache;
-        let is_cached = match (run.progress.is_concurrent, run.progress.last) {
-            (true, Event::Started) => cache.proven(self.instance, self.ends).is_some(),
+        let Deriver { instance, ends, cache, .. } = self.query;
+        let Run { progress, derived, standing, .. } = run;
+        let is_cached = match (progress.is_concurrent, progress.last) {
+            (true, Event::Started) => cache.proven(instance, ends).is_some(),
             // What was derived for one query of a batch can most likely be derived for the others.
             (true, _) => cache.has_derived(),
-            (false, _) => cache.serves(self.instance, self.ends),
+            (false, _) => cache.serves(instance, ends),
         };
-        run.progress.has_heuristic = self.written.is_some() || run.fresh.is_some() || is_cached;
-        next_phase(&run.progress)
+        progress.has_heuristic = self.written.is_some()
+            || derived.pdbs.is_some()
+            || derived.pieces.is_some()
+            || is_cached;
+        progress.may_improve =
+            derived.may_get_pdbs || self.written.is_some() && !derived.knows_symmetry;
+        progress.informed_bound = standing.lower_bound;
+        next_phase(progress)
     }
 
-    fn starts(&self) -> Vec<&[u64]> {
-        self.task.starts.chunks(self.instance.layout.words).collect()
-    }
-
-    fn derive(&self, effort: u64) -> Option<PdbCollection> {
-        let tuning = Tuning { max_work: effort.min(self.tuning.max_work), ..self.tuning };
-        self.batch.cache.derive(self.instance, self.ends, tuning, self.task.budget)
-    }
-
-    fn derive_phase(&self, effort: u64, run: &mut Run) {
-        run.fresh = self.derive(effort);
+    fn derive(&self, effort: u64, run: &mut Run) {
+        let is_reduced = run.derived.seek_symmetry(self.query, self.written.is_some(), effort);
         run.progress.last = Event::Derived;
+        if is_reduced && !run.progress.prefers_informed {
+            run.progress.last = Event::FoundSymmetry;
+        } else if self.written.is_none() {
+            run.derived.seek_heuristic(self.query, effort);
+            // Macro moves store few of the states that the blind search does, whatever the heuristic.
+            run.progress.prefers_informed |=
+                run.derived.has_free_agent() && !self.task.moves.is_timed();
+        }
     }
 
-    /// Runs the blind search. While it is paused the schedule goes on, so that if no heuristic can
-    /// be derived, the search resumes and no work is lost.
+    fn informed_phase(
+        &self,
+        effort: u64,
+        run: &mut Run,
+        wanted: &mut Wanted,
+    ) -> Result<Option<Solved>, Error> {
+        let result = self.informed(effort, run, wanted)?;
+        run.progress.last = match result.as_ref().map(Solved::stop_reason) {
+            None => Event::InformedPaused,
+            Some(Some(StopReason::Memory | StopReason::MaxStates)) => Event::InformedOutOfRoom,
+            Some(_) => Event::Ended,
+        };
+        Ok(result)
+    }
+
+    /// Runs the blind search. The schedule goes on while it is paused, so no work is lost if it resumes.
     fn blind(
         &self,
         effort: u64,
@@ -139,196 +147,102 @@ impl Informed<'_> {
         if !self.batch.is_concurrent && budget.hold(self.batch.cache.bytes()).is_err() {
             self.batch.cache.clear();
         }
-        let shared = Mutex::new(&mut *run);
-        let on_pause = |effort| {
-            let run = &mut **shared.lock().unwrap_or_else(PoisonError::into_inner);
-            run.progress.last = Event::BlindPaused;
-            run.progress.blind_effort = effort;
-            loop {
-                match self.next_phase(run) {
-                    Phase::Derive { effort } => self.derive_phase(effort, run),
-                    Phase::Blind { effort } => return ControlFlow::Continue(effort),
-                    _ => return ControlFlow::Break(()),
-                }
-            }
+        let symmetry = run.derived.symmetry.clone();
+        let quotient =
+            symmetry.as_deref().map(|symmetry| Quotient { moves: self.task.moves, symmetry });
+        let task = Task {
+            moves: quotient.as_ref().map_or(self.task.moves, |it| it),
+            budget: &budget,
+            ..self.task
         };
-        let moves = EffortLimit::new(self.task.moves, effort, &on_pause);
-        let solved = search(Task { moves: &moves, budget: &budget, ..self.task }, wanted)?;
+        let problem = BeamTask { task, goal: self.goal, heuristic: None, macros: None };
+        let (counts, lists) = (wanted.count, wanted.each.is_some());
+        let shared = Mutex::new((&mut *run, Ok(None)));
+        let on_pause = |effort, cost| {
+            let (run, result) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+            run.proved_blind = run.proved_blind.max(cost);
+            let bound =
+                (cost + 1).saturating_mul(if run.progress.blind_is_bidirectional { 2 } else { 1 });
+            run.progress.blind_gain =
+                bound.saturating_sub(std::mem::replace(&mut run.progress.blind_bound, bound));
+            (run.progress.last, run.progress.blind_effort, run.blind_effort) =
+                (Event::BlindPaused, effort, effort);
+            match self.pause(problem, (counts, lists), run) {
+                Ok(ControlFlow::Continue(effort)) => {
+                    return ControlFlow::Continue((effort, run.anytime.enough()));
+                }
+                Ok(ControlFlow::Break(solved)) => *result = Ok(solved),
+                Err(error) => *result = Err(error),
+            }
+            ControlFlow::Break(())
+        };
+        let moves = EffortLimit::new(task.moves, effort, &on_pause);
+        let mut solved =
+            search(Task { moves: &moves, ..task }, wanted)?.reduced_by(symmetry.as_deref());
         let spent = moves.effort();
-        let progress = &mut run.progress;
-        progress.blind_is_bidirectional = solved.is_bidirectional;
-        if let Outcome::Stopped(stop) = solved.outcome {
-            progress.blind_bound = stop.lower_bound;
-        }
-        (progress.last, progress.blind_effort) = match solved.stop_reason() {
-            Some(StopReason::Effort) => (progress.last, spent),
-            Some(StopReason::Memory) => (Event::BlindOutOfMemory, UNLIMITED),
-            _ => (Event::Ended, spent),
+        let (_, result) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Outcome::Stopped(stop) = solved.outcome else {
+            run.progress.last = Event::Ended;
+            return Ok(solved);
         };
-        Ok(solved)
-    }
-
-    /// Searches with the heuristic for about `effort`. Returns `None` if that was not enough.
-    fn informed(
-        &self,
-        effort: u64,
-        run: &mut Run,
-        wanted: &mut Wanted,
-    ) -> Result<Option<Solved>, Error> {
-        let cache = self.batch.cache;
-        if let Some(written) = self.written {
-            let outcome = self.search(written, None, 0, effort, run, wanted)?;
-            if let Some(Outcome::Found(path)) = &outcome {
-                written.check(path, self.task.budget)?;
-            }
-            let guide = Guide { is_written: true, tables: Vec::new() };
-            return Ok(outcome.map(|it| run.solved(it, "the file's estimate", guide)));
-        }
-        if self.batch.is_concurrent {
-            // The tables are shared, so this query must not build more.
-            let Some(pdbs) = cache.proven(self.instance, self.ends) else { return Ok(None) };
-            let outcome = self.search(&*pdbs, Some(&pdbs), 0, effort, run, wanted)?;
-            return Ok(outcome.map(|outcome| self.solved_by_pdbs(outcome, &pdbs, run)));
-        }
-        let pdbs = run.fresh.take().or_else(|| cache.take(self.instance, self.ends));
-        let mut pdbs = pdbs.ok_or(StopReason::Memory)?;
-        pdbs.beats_blind |= effort == UNLIMITED && run.progress.informed_is_ahead();
-        let abstractions = pdbs.heuristic.task();
-        if self.starts().iter().all(|start| abstractions.rule_out(start, self.task.budget)) {
-            if pdbs.heuristic.tables().next().is_some() {
-                cache.keep(pdbs);
-            }
-            let guide = Some(Guide { is_written: false, tables: Vec::new() });
-            let proof = Solved::new(Outcome::Unreachable, "a proof from the rules");
-            return Ok(Some(Solved { guide, ..proof }));
-        }
-        cache.clear();
-        let until = run.informed_effort.saturating_add(effort);
-        let outcome = match self.search_and_build(&mut pdbs, until, run, wanted) {
-            Err(Error::Stopped(reason)) => Some(Outcome::stopped(reason, 0)),
-            outcome => outcome?,
-        };
-        let solved = outcome.map(|outcome| self.solved_by_pdbs(outcome, &pdbs.heuristic, run));
-        cache.keep(pdbs);
-        Ok(solved)
-    }
-
-    /// Alternates searching with building larger pattern databases, until the effort of searching
-    /// is `until`. The next tables are built once searching has cost as much as they will, so that
-    /// neither costs much more than the other saves.
-    fn search_and_build(
-        &self,
-        pdbs: &mut PdbCollection,
-        until: u64,
-        run: &mut Run,
-        wanted: &mut Wanted,
-    ) -> Result<Option<Outcome<Path>>, Error> {
-        let budget = self.task.budget;
-        // Later queries are likely to be as hard and will use the same tables, so effort counts twice.
-        let weight = if self.batch.has_later_queries { 2 } else { 1 };
-        while run.informed_effort < until {
-            budget.poll(0)?;
-            if !self.refresh(pdbs, run.informed_effort)? {
-                continue;
-            }
-            let build_cost = pdbs.next_build_cost(budget);
-            budget.poll(0)?;
-            let allowed = build_cost
-                .map_or(UNLIMITED, |cost| cost.saturating_sub(pdbs.search_effort) / weight);
-            if allowed > 0 {
-                let before = run.informed_effort;
-                let effort = allowed.min(until - before);
-                let heuristic = &*pdbs.heuristic;
-                let outcome =
-                    self.search(heuristic, Some(heuristic), pdbs.bytes(), effort, run, wanted)?;
-                let spent = weight * (run.informed_effort - before);
-                pdbs.search_effort = pdbs.search_effort.saturating_add(spent);
-                match outcome {
-                    None => continue,
-                    // With better tables, the search may fit in memory.
-                    Some(Outcome::Stopped(stop))
-                        if stop.reason == StopReason::Memory && build_cost.is_some() => {}
-                    Some(outcome) => return Ok(Some(outcome)),
-                }
-            }
-            pdbs.build_next(self.work_dir, budget)?;
-        }
-        Ok(None)
-    }
-
-    /// Derives the abstractions again if they miss a start, or if the search has earned more effort
-    /// for them. Then loads stored tables, and returns false if those miss a start.
-    fn refresh(&self, pdbs: &mut PdbCollection, search_effort: u64) -> Result<bool, Error> {
-        let budget = self.task.budget;
-        let covers_starts =
-            |pdbs: &PdbCollection| self.starts().iter().all(|start| pdbs.heuristic.covers(start));
-        let was_covered = covers_starts(pdbs);
-        let could_improve =
-            !pdbs.heuristic.task().keep_everything() && pdbs.derive_effort < self.tuning.max_work;
-        if !was_covered || could_improve && search_effort > GROWTH * pdbs.derive_effort {
-            let fresh = self.derive(pdbs.derive_effort.saturating_mul(GROWTH * GROWTH));
-            budget.poll(0)?;
-            *pdbs =
-                PdbCollection { beats_blind: pdbs.beats_blind, ..fresh.ok_or(StopReason::Memory)? };
-        }
-        match self.work_dir {
-            Some(folder) if was_covered => {
-                pdbs.load_once(folder, budget)?;
-                Ok(covers_starts(pdbs))
-            }
-            _ => Ok(true),
-        }
-    }
-
-    /// Runs A* and IDA* for about `effort`, beside `table_bytes` of pattern databases. Returns `None`
-    /// if they have not ended by then.
-    fn search(
-        &self,
-        heuristic: &dyn Heuristic,
-        pdbs: Option<&PdbHeuristic>,
-        table_bytes: usize,
-        effort: u64,
-        run: &mut Run,
-        wanted: &mut Wanted,
-    ) -> Result<Option<Outcome<Path>>, Error> {
-        let budget = self.task.budget.share(1);
-        let task = Task { budget: &budget, ..self.task };
-        let keeps_ties = wanted.count || wanted.each.is_some();
-        let abstract_tree = pdbs.and_then(|it| AbstractTree::new(it, &self.starts(), keeps_ties));
-        let state_tree = StateTree { task, goal: self.goal, heuristic };
-        let tree: Option<&dyn SearchTree> = match &abstract_tree {
-            // The trees know nothing of deadlines.
-            _ if !self.tuning.has_ida_star || task.moves.is_timed() => None,
-            Some(tree) => Some(tree),
-            None => Some(&state_tree),
-        };
-        let heuristic = (self.tuning.has_a_star || tree.is_none()).then_some(heuristic);
-        let ends_at_first = self.instance.has_unit_costs && !wanted.count;
-        let mut interleave = || {
-            budget.hold(table_bytes)?;
-            let mut searches = Interleaved::new(task, self.goal, heuristic, tree, ends_at_first)?;
-            let status = searches.run(effort, wanted);
-            run.informed_name = Some(searches.name);
-            run.informed_effort += searches.effort;
-            run.progress.informed_bound = run.progress.informed_bound.max(searches.lower_bound);
-            status
-        };
-        Ok(match interleave() {
-            Ok(Status::Ended(path)) => Some(path.map_or(Outcome::Unreachable, Outcome::Found)),
-            Ok(Status::Paused | Status::Unsuitable) => None,
-            Err(Error::Stopped(reason)) => Some(Outcome::stopped(reason, 0)),
+        (run.proved_blind, run.blind_effort) = (run.proved_blind.max(stop.lower_bound), spent);
+        let reason = match result {
+            Ok(Some(solved)) => return Ok(solved),
+            Ok(None) => stop.reason,
+            Err(Error::Stopped(reason)) => reason,
             Err(error) => return Err(error),
-        })
+        };
+        match reason {
+            StopReason::Effort => return Ok(solved),
+            StopReason::Memory => {
+                (run.progress.last, run.progress.blind_effort) =
+                    (Event::BlindOutOfMemory, UNLIMITED);
+                run.progress.blind_bound = stop.lower_bound;
+            }
+            _ => run.progress.last = Event::Ended,
+        }
+        solved.outcome = self.stopped(reason, problem, run);
+        if solved.stop_reason().is_none() {
+            run.progress.last = Event::Ended;
+        }
+        Ok(solved)
     }
 
-    fn solved_by_pdbs(&self, outcome: Outcome<Path>, pdbs: &PdbHeuristic, run: &Run) -> Solved {
-        let cases = Cases::new(self.instance, 0, self.task.budget);
-        let describe = |(entries, pattern): (usize, Vec<_>)| {
-            let names: Vec<String> = pattern.into_iter().map(|facts| cases.name(facts)).collect();
-            format!("{}: {entries} entries", names.join(" "))
-        };
-        let guide = Guide { is_written: false, tables: pdbs.tables().map(describe).collect() };
-        let kind = if pdbs.are_added() { "additive " } else { "" };
-        run.solved(outcome, &format!("{kind}pattern databases"), guide)
+    /// Runs the phases that fit in a pause. Returns the effort up to the next pause, or breaks with
+    /// the query's result if it has one. `counts` and `lists` say what is wanted of the best plans.
+    fn pause(
+        &self,
+        blind: BeamTask,
+        (counts, lists): (bool, bool),
+        run: &mut Run,
+    ) -> Result<ControlFlow<Option<Solved>, u64>, Error> {
+        let mut result = None;
+        loop {
+            if let Some(path) = run.good_plan().filter(|_| result.is_none()) {
+                run.progress.last = Event::Ended;
+                result = Some(Solved::new(Outcome::Found(path), "beam search"));
+            }
+            match self.next_phase(run) {
+                Phase::Derive { effort } => self.derive(effort, run),
+                Phase::Informed { effort } if effort < UNLIMITED => {
+                    result = self.informed_phase(
+                        effort,
+                        run,
+                        &mut Wanted { count: counts, each: None },
+                    )?;
+                    if lists && matches!(result, Some(Solved { outcome: Outcome::Found(_), .. })) {
+                        // The blind search holds the visitor, so the plans are listed after it has ended.
+                        (run.progress.last, run.progress.prefers_informed) = (Event::Derived, true);
+                    }
+                }
+                Phase::Blind { effort } => {
+                    if !run.progress.has_heuristic {
+                        self.advance_beam(blind, run)?;
+                    }
+                    return Ok(ControlFlow::Continue(effort));
+                }
+                _ => return Ok(ControlFlow::Break(result)),
+            }
+        }
     }
 }

@@ -2,14 +2,17 @@
 //! try, and runs them from `packed`. `schedule` shares effort between blind and informed search.
 
 mod after;
+mod anytime;
 mod attempt;
 mod batch;
+mod derived;
 mod distances;
 mod effort_limit;
 mod ends;
 mod estimate;
 mod explore;
 mod fingerprint;
+mod guided;
 mod informed;
 mod pdb_cache;
 mod run;

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::ends::Ends;
 use super::estimate::Tuning;
 use crate::base::{Budget, Error, StopReason};
+use crate::packed::Symmetry;
 use crate::packed::heuristic::{AbstractTask, Model, PatternSelection, PdbHeuristic};
 use crate::rules::compile::symbolic::Cases;
 use crate::rules::instance::Instance;
@@ -88,12 +89,18 @@ pub(super) struct BatchContext<'a> {
     pub(super) has_later_queries: bool,
 }
 
+type KnownSymmetry = Option<Arc<Symmetry>>;
+
 #[derive(Default)]
 pub(super) struct PdbCache {
     /// The model of the moves if one was found, and the most effort that has been allowed for it.
     model: Mutex<(Option<Arc<Model>>, u64)>,
     collection: Mutex<Option<PdbCollection>>,
     has_derived: AtomicBool,
+    /// No effort would give a model.
+    has_no_model: AtomicBool,
+    /// The last goal whose symmetry is known, in the form of [`PdbCollection::goal`], and that symmetry.
+    symmetry: Mutex<Option<(Option<Vec<u64>>, KnownSymmetry)>>,
 }
 
 impl PdbCache {
@@ -112,6 +119,20 @@ impl PdbCache {
     /// Whether a heuristic has been derived for any query.
     pub(super) fn has_derived(&self) -> bool {
         self.has_derived.load(Relaxed)
+    }
+
+    pub(super) fn has_no_model(&self) -> bool {
+        self.has_no_model.load(Relaxed)
+    }
+
+    /// The symmetry for this goal, if an earlier query has looked for it.
+    pub(super) fn symmetry(&self, ends: &Ends) -> Option<KnownSymmetry> {
+        let (goal, symmetry) = lock(&self.symmetry).clone()?;
+        (goal == ends.goal.as_ref().map(|goal| goal.stored())).then_some(symmetry)
+    }
+
+    pub(super) fn keep_symmetry(&self, ends: &Ends, symmetry: KnownSymmetry) {
+        *lock(&self.symmetry) = Some((ends.goal.as_ref().map(|goal| goal.stored()), symmetry));
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -149,9 +170,12 @@ impl PdbCache {
         let mut cases = Cases::new(instance, effort as usize, budget);
         let model = {
             let (model, effort_tried) = &mut *lock(&self.model);
-            if model.is_none() && *effort_tried < effort {
+            if model.is_none() && *effort_tried < effort && !self.has_no_model() {
                 *effort_tried = effort;
                 *model = cases.model().map(Arc::new);
+                let is_hopeless =
+                    model.is_none() && !cases.is_out_of_work() && budget.poll(0).is_ok();
+                self.has_no_model.store(is_hopeless, Relaxed);
             }
             model.clone()?
         };

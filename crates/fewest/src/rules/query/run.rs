@@ -1,11 +1,14 @@
 //! Running the strategies for a plan.
 
+use super::anytime::Need;
 use super::attempt::Failure::Declined;
 use super::attempt::{Attempt, MAY_FAIL, NO_MEMORY, first_of};
+use super::derived::Deriver;
 use super::ends::Ends;
-use super::informed::Informed;
+use super::guided::Guided;
+use super::informed::Opening;
 use super::pdb_cache::BatchContext;
-use super::solution::{Answer, Solved};
+use super::solution::{Answer, Solution, Solved};
 use super::strategy::{Heuristic, Predecessors, Query, SolveQuery, Strategy, candidates};
 use super::table::Lookup;
 use super::written::Written;
@@ -17,6 +20,9 @@ use crate::packed::solve::{
 use crate::packed::{Order, Task};
 use crate::rules::instance::Machine;
 
+/// The most states that are searched again, only to name a reachable state in an error.
+const MAX_STATES_FOR_ERROR: u64 = 1 << 20;
+
 /// One query, with what its searches need.
 struct Runner<'a> {
     options: &'a Solve,
@@ -25,6 +31,7 @@ struct Runner<'a> {
     batch: BatchContext<'a>,
     /// The goal state, if it is known that there is exactly one.
     only_goal: Option<&'a [u64]>,
+    query: SolveQuery,
 }
 
 impl Solve {
@@ -41,6 +48,7 @@ impl Solve {
         if self.counts_plans || each.is_some() {
             instance.refuse_waits()?;
         }
+        self.check_ratio(self.counts_plans || each.is_some())?;
         let machine = Machine::new(instance);
         if ends.starts.is_empty() {
             let answer = self.named(Outcome::Unreachable, "none".into());
@@ -60,21 +68,61 @@ impl Solve {
             has_written_estimate: self.rules.has_estimate()
                 && pattern.is_none()
                 && !self.is_for_judge,
+            has_symmetry: false,
         };
         let strategies = candidates(&instance.properties(), Query::Solve(query));
         let max_cost = self.limits.max_cost.unwrap_or(u64::MAX);
         let task = Task { moves: &machine, starts: &ends.starts, max_cost, budget };
-        let runner = Runner { options: self, ends, machine: &machine, batch, only_goal };
+        let runner = Runner { options: self, ends, machine: &machine, batch, only_goal, query };
         let mut wanted = Wanted { count: self.counts_plans && each.is_none(), each };
         let mut declined = Vec::new();
         let (strategy, solved) = runner.run(&strategies, task, &mut wanted, &mut declined)?;
         let Some(solved) = solved else { return Ok(None) };
+        let found = if let Outcome::Found(path) = &solved.outcome { Some(path) } else { None };
+        if let Some(path) = found.or(solved.best.as_ref()) {
+            instance.check_names(path, &Budget::unlimited())?;
+        }
+        let best = match (solved.best, &solved.outcome) {
+            (Some(path), Outcome::Stopped(stop)) => {
+                let path = Path { lower_bound: Some(stop.lower_bound), ..path };
+                Some(Solution { rules: self.rules.clone(), path }.into())
+            }
+            _ => None,
+        };
+        declined
+            .extend(solved.obstacle.iter().map(|why| format!("search with a heuristic: {why}")));
         let answer = self.named(solved.outcome, strategy.name(solved.search, instance));
-        let answer = Answer { guide: solved.guide.map(Box::new), declined, ..answer };
+        let answer = Answer {
+            guide: solved.guide.map(Box::new),
+            declined,
+            obstacle: solved.obstacle,
+            best,
+            ..answer
+        };
         if strategy != Strategy::TableLookup {
             return Ok(Some(Answer { cut_by: machine.cut_by(), ..answer }));
         }
         Ok(Some(if instance.may_cut() { self.with_cuts(answer, ends, budget)? } else { answer }))
+    }
+
+    fn check_ratio(&self, needs_all_plans: bool) -> Result<(), Error> {
+        let cause = match self.suboptimal {
+            Some(ratio) if !(1.0..f64::INFINITY).contains(&ratio) => {
+                format!("the ratio to the least cost is {ratio}, and must be 1 or more\nhelp: 1.2 allows a plan that costs 20% more")
+            }
+            Some(_) if needs_all_plans => "the best plans cannot be counted or listed by a search that may end with a worse one".into(),
+            _ => return Ok(()),
+        };
+        Err(Error::Invalid(cause))
+    }
+
+    fn need(&self) -> Need {
+        match self.suboptimal {
+            _ if self.is_for_judge => Need::Never,
+            Some(ratio) => Need::Within(ratio),
+            None if self.limits.time.is_some() || self.limits.max_states.is_some() => Need::Likely,
+            None => Need::Unlikely,
+        }
     }
 }
 
@@ -94,12 +142,12 @@ impl Runner<'_> {
                 let blind = strategies.rsplit(|&it| it == strategy).next().unwrap_or_default();
                 Ok(self.informed(heuristic, blind, task, wanted, &mut declined_blind)?)
             }
-            _ => Ok(Some(Solved::by(strategy, self.solve(strategy, task, wanted)?))),
+            _ => Ok(Some(Solved::new(self.solve(strategy, task, wanted)?, strategy))),
         });
         declined.append(&mut declined_blind);
         match result {
             Err(Error::Stopped(reason)) => {
-                Ok((strategy, Some(Solved::by(strategy, Outcome::stopped(reason, 0)))))
+                Ok((strategy, Some(Solved::new(Outcome::stopped(reason, 0), strategy))))
             }
             result => Ok((strategy, result?)),
         }
@@ -113,35 +161,66 @@ impl Runner<'_> {
         wanted: &mut Wanted,
         declined: &mut Vec<String>,
     ) -> Result<Option<Solved>, Error> {
-        let instance = &*self.options.rules.0;
-        let mut informed = Informed {
-            instance,
-            ends: self.ends,
+        let (instance, Solve { tuning, work_dir, .. }) = (&*self.options.rules.0, self.options);
+        let written = (heuristic == Heuristic::Written)
+            .then(|| Written::new(instance, self.machine, task.budget))
+            .transpose()?;
+        let guided = Guided {
+            query: Deriver {
+                instance,
+                ends: self.ends,
+                cache: self.batch.cache,
+                tuning: *tuning,
+                budget: task.budget,
+            },
             task,
             goal: self.ends.goal_test(self.machine),
             batch: self.batch,
-            work_dir: self.options.work_dir.as_deref(),
-            tuning: self.options.tuning,
-            written: None,
+            work_dir: work_dir.as_deref(),
+            written: written.as_ref(),
         };
+        let opening = Opening {
+            starts_informed: heuristic != Heuristic::DerivedIfSlow,
+            is_bidirectional: blind.iter().any(|it| matches!(it, Strategy::BidirectionalBfs(_))),
+            may_use_symmetry: true,
+            need: self.options.need(),
+        };
+        let reduced = candidates(
+            &instance.properties(),
+            Query::Solve(SolveQuery { has_symmetry: true, ..self.query }),
+        );
         let mut blind = |task: Task, wanted: &mut Wanted| {
-            let (_, solved) = self.run(blind, task, wanted, declined)?;
+            let strategies = if task.moves.quotient().is_some() { &reduced } else { blind };
+            let (_, solved) = self.run(strategies, task, wanted, declined)?;
             Ok(solved.expect("a blind search does not wait"))
         };
-        if heuristic != Heuristic::Written {
-            let is_demanded = heuristic == Heuristic::Derived;
-            let solved = informed.solve(is_demanded, &mut blind, wanted)?;
-            if is_demanded && solved.as_ref().is_some_and(|it| it.guide.is_none()) {
-                let strategy = Strategy::Informed(heuristic);
-                declined.insert(0, format!("{strategy}: none can be derived from these rules"));
+        let solved = match (&written, &mut wanted.each) {
+            (Some(written), Some(visit)) => {
+                let mut checked =
+                    |path: &Path| written.check(path, task.budget).and_then(|()| visit(path));
+                guided.solve(
+                    opening,
+                    &mut blind,
+                    &mut Wanted { count: false, each: Some(&mut checked) },
+                )
             }
-            return Ok(solved);
+            _ => guided.solve(opening, &mut blind, wanted),
+        };
+        // An error may name a canonical state that the starts do not reach. A short search without
+        // the symmetry most often meets the same error in a real one.
+        if matches!(solved, Err(Error::Rules(_)))
+            && self.batch.cache.symmetry(self.ends).flatten().is_some()
+        {
+            let mut budget = task.budget.clone();
+            budget.max_states = budget.max_states.min(MAX_STATES_FOR_ERROR);
+            let guided = Guided { task: Task { budget: &budget, ..task }, ..guided };
+            guided.solve(
+                Opening { may_use_symmetry: false, ..opening },
+                &mut blind,
+                &mut Wanted::default(),
+            )?;
         }
-        let written = Written::new(instance, self.machine, task.budget)?;
-        informed.written = Some(&written);
-        let Some(visit) = &mut wanted.each else { return informed.solve(true, &mut blind, wanted) };
-        let mut checked = |path: &Path| written.check(path, task.budget).and_then(|()| visit(path));
-        informed.solve(true, &mut blind, &mut Wanted { count: false, each: Some(&mut checked) })
+        solved
     }
 
     fn solve(&self, strategy: Strategy, task: Task, wanted: &mut Wanted) -> Attempt<Outcome<Path>> {

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::Guide;
-use super::strategy::Strategy;
 use crate::base::{Error, Outcome, StopReason};
+use crate::packed::Symmetry;
 use crate::packed::solve::Path;
 use crate::rules::instance::Rules;
 use crate::rules::language::State;
@@ -14,18 +14,22 @@ pub(super) struct Solved {
     pub(super) outcome: Outcome<Path>,
     /// The name of the search.
     pub(super) search: String,
-    pub(super) is_bidirectional: bool,
     pub(super) guide: Option<Guide>,
+    /// The best plan that was found before a stop.
+    pub(super) best: Option<Path>,
+    /// Why no heuristic could be derived.
+    pub(super) obstacle: Option<String>,
 }
 
 impl Solved {
     pub(super) fn new(outcome: Outcome<Path>, search: impl ToString) -> Self {
-        Self { outcome, search: search.to_string(), is_bidirectional: false, guide: None }
+        Self { outcome, search: search.to_string(), guide: None, best: None, obstacle: None }
     }
 
-    pub(super) fn by(strategy: Strategy, outcome: Outcome<Path>) -> Self {
-        let is_bidirectional = matches!(strategy, Strategy::BidirectionalBfs(_));
-        Self { is_bidirectional, ..Self::new(outcome, strategy) }
+    /// Adds to the search's name the symmetry that it used.
+    pub(super) fn reduced_by(mut self, symmetry: Option<&Symmetry>) -> Self {
+        self.search.extend(symmetry.map(|symmetry| format!(", {}", symmetry.summary())));
+        self
     }
 
     pub(super) fn stop_reason(&self) -> Option<StopReason> {
@@ -53,17 +57,27 @@ pub struct Answer {
     /// The searches that were tried first, each with the reason why it declined.
     #[doc(hidden)]
     pub declined: Vec<String>,
+    /// Why no heuristic could be derived, if that was tried.
+    #[doc(hidden)]
+    pub obstacle: Option<String>,
     pub(super) guide: Option<Box<Guide>>,
+    pub(super) best: Option<Box<Solution>>,
 }
 
 impl Answer {
+    /// The best plan that a stopped search had found, if any.
+    pub fn best(&self) -> Option<&Solution> {
+        self.best.as_deref()
+    }
+
     /// The heuristic, if the search used one.
     pub fn guide(&self) -> Option<&Guide> {
         self.guide.as_deref()
     }
 }
 
-/// The best plan. It is the cheapest; ties go to the fewest moves, and then to the order of moves.
+/// A plan. The best is the cheapest; ties go to the fewest moves, and then to the order of moves. Any
+/// other comes from [`Answer::best`] or [`Solve::suboptimal`](super::Solve::suboptimal).
 #[derive(Clone)]
 pub struct Solution {
     pub(crate) rules: Rules,
@@ -74,6 +88,17 @@ impl Solution {
     /// The sum of the moves' costs.
     pub fn cost(&self) -> u64 {
         self.path.cost
+    }
+
+    /// No plan costs less than this. It is the plan's own cost if that is proved to be the least.
+    pub fn lower_bound(&self) -> u64 {
+        self.path.lower_bound.unwrap_or(self.path.cost)
+    }
+
+    /// Whether each move costs 1, so that the cost is the number of moves.
+    #[doc(hidden)]
+    pub fn has_unit_costs(&self) -> bool {
+        self.rules.0.has_unit_costs
     }
 
     /// Each move's name and arguments, such as `go 3`.

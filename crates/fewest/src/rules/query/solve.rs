@@ -27,6 +27,7 @@ pub struct Solve {
     pub(super) table: Option<Table>,
     pub(super) estimate: Estimate,
     after: Option<String>,
+    pub(super) suboptimal: Option<f64>,
     pub(super) work_dir: Option<PathBuf>,
     pub(super) tuning: Tuning,
 }
@@ -46,6 +47,7 @@ impl Rules {
             table: None,
             estimate: Estimate::Auto,
             after: None,
+            suboptimal: None,
             work_dir: None,
             tuning: Tuning::default(),
         }
@@ -90,9 +92,15 @@ impl Solve {
         Self { counts_plans: true, ..self }
     }
 
-    /// Plays `moves` from the start first. They are written as a plan prints: `turn R 1, turn U 3`.
+    /// Plays `moves` from the start first. They are written as a plan prints them, with or without commas.
     pub fn after(self, moves: impl Into<String>) -> Self {
         Self { after: Some(moves.into()), ..self }
+    }
+
+    /// Ends with the first plan that is proved to cost at most `ratio` times the least; see
+    /// [`Solution::lower_bound`]. The ratio must be 1 or more, and the plans cannot then be counted or listed.
+    pub fn suboptimal(self, ratio: f64) -> Self {
+        Self { suboptimal: Some(ratio), ..self }
     }
 
     /// Says which heuristic may be used.
@@ -155,6 +163,7 @@ impl Solve {
             ways = solution.path.ways;
         }
         let mut visit = |path: &Path| {
+            self.rules.0.check_names(path, &budget)?;
             let path = Path { ways: ways.clone(), ..path.clone() };
             Ok(visit(Solution { rules: self.rules.clone(), path }))
         };
@@ -190,6 +199,7 @@ impl Solve {
     ) -> Result<Ends, Error> {
         let instance = &*self.rules.0;
         let mut ends = instance.ends(from.or(self.from.as_ref()), to.or(self.to.as_ref()))?;
+        instance.check_first_names(&ends.starts, budget)?;
         if let Some(moves) = &self.after {
             ends.starts = instance.after(ends.starts, moves, budget)?;
         }
@@ -215,6 +225,15 @@ impl Solve {
     pub(super) fn named(&self, outcome: Outcome<Path>, engine: String) -> Answer {
         let cut_by = Vec::new();
         let outcome = outcome.map(|path| Solution { rules: self.rules.clone(), path });
-        Answer { outcome, engine, cut_by, has_start: true, guide: None, declined: Vec::new() }
+        Answer {
+            outcome,
+            engine,
+            cut_by,
+            has_start: true,
+            guide: None,
+            declined: Vec::new(),
+            obstacle: None,
+            best: None,
+        }
     }
 }

@@ -26,7 +26,7 @@ const QUICK_ARRAY_BYTES: u64 = 1 << 23;
 /// A state of at most this many bits can index a bitmap, and of at most that many an array of costs.
 const MAX_BITMAP_BITS: u32 = 28;
 const MAX_ARRAY_BITS: u32 = 26;
-/// A blind search ends soon on a state of so few bits, so no heuristic is derived for it.
+/// A blind search ends soon among so few declared states, so no heuristic is derived for it.
 const MAX_BLIND_BITS: u32 = 24;
 /// A batch of at least this many queries lists all the moves of the space once.
 const MIN_BATCH: usize = 8;
@@ -52,6 +52,7 @@ pub(super) enum Strategy {
     ExternalBfs { bitmap_after: u64 },
     DistributedBitmapBfs { trial_states: u64 },
     DistributedBfs,
+    BackwardDijkstra,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +62,45 @@ pub(super) enum Heuristic {
     Derived,
     /// One that is derived only once the blind search has taken long.
     DerivedIfSlow,
+}
+
+/// A search that uses a heuristic. Two of them run in turns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::enum_variant_names, reason = "they are the names in the literature")]
+pub(super) enum InformedSearch {
+    AStar,
+    MacroAStar,
+    IdaStar,
+    TableIdaStar,
+}
+
+/// What is known once there is a heuristic.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct InformedQuery {
+    pub(super) is_timed: bool,
+    pub(super) has_equal_costs: bool,
+    pub(super) needs_all_plans: bool,
+    pub(super) has_symmetry: bool,
+    /// The heuristic is on pieces that block, push or slide, whose moves mostly commute.
+    pub(super) has_pieces: bool,
+    /// Some moves cost 0, and those change only an agent.
+    pub(super) has_free_agent: bool,
+}
+
+pub(super) fn informed_searches(query: InformedQuery) -> &'static [InformedSearch] {
+    use InformedSearch::*;
+    // Many paths lead to each state of these, so IDA* needs a table.
+    let has_transpositions = query.has_pieces || query.has_symmetry;
+    match query {
+        // Only A* knows the cost at which it expands a state, which a deadline needs.
+        InformedQuery { is_timed: true, .. } => &[AStar],
+        InformedQuery { has_free_agent: true, .. } => &[MacroAStar],
+        _ if !has_transpositions => &[AStar, IdaStar],
+        InformedQuery { has_equal_costs: true, needs_all_plans: false, .. } => {
+            &[AStar, TableIdaStar]
+        }
+        _ => &[AStar],
+    }
 }
 
 /// How moves are followed backwards.
@@ -101,6 +141,13 @@ impl Properties {
         self.has_unit_costs && MOVE_TABLE_PARTS.contains(&self.parts)
     }
 
+    fn is_small(&self) -> bool {
+        // A permutation has fewer values than its bits do, but only a dense search is quick on that many.
+        let is_dense = self.bits_up_to(MAX_ARRAY_BITS).is_some();
+        self.bits_up_to(MAX_BLIND_BITS).is_some()
+            || is_dense && self.declared_states.is_some_and(|it| it <= 1 << MAX_BLIND_BITS)
+    }
+
     fn bits_up_to(&self, most: u32) -> Option<u32> {
         self.word_bits.filter(|&bits| bits <= most)
     }
@@ -138,6 +185,8 @@ pub(super) struct SolveQuery {
     pub(super) estimate: Estimate,
     /// The file has an `estimate` for this goal, and it may be trusted.
     pub(super) has_written_estimate: bool,
+    /// The blind search is on canonical states, since some pieces are alike.
+    pub(super) has_symmetry: bool,
 }
 
 /// Where an exploration keeps its states.
@@ -193,6 +242,11 @@ fn dense_or_hashed(rules: &Properties, order: Order) -> Vec<Strategy> {
 }
 
 fn to_solve(rules: &Properties, query: SolveQuery) -> Vec<Strategy> {
+    if query.has_symmetry {
+        // Only this search keeps the graph of the best plans, from which the real moves are read.
+        let order = if rules.has_unit_costs { Order::BreadthFirst } else { Order::CostThenMoves };
+        return vec![hashed(order, None)];
+    }
     let mut all = Vec::new();
     if query.has_table && !query.needs_all_plans {
         all.push(Strategy::TableLookup);
@@ -212,7 +266,7 @@ fn to_solve(rules: &Properties, query: SolveQuery) -> Vec<Strategy> {
             return all;
         }
         Estimate::Derived => all.push(Strategy::Informed(Heuristic::Derived)),
-        Estimate::Auto if rules.bits_up_to(MAX_BLIND_BITS).is_none() => {
+        Estimate::Auto if !rules.is_small() => {
             all.push(Strategy::Informed(Heuristic::DerivedIfSlow));
         }
         _ => {}
@@ -309,6 +363,7 @@ impl fmt::Display for Strategy {
             Self::BitmapBfs(Ranker::MoveTables) => "bitmap BFS with move tables",
             Self::ExternalBfs { .. } => "external BFS",
             Self::DistributedBitmapBfs { .. } => "distributed bitmap BFS",
+            Self::BackwardDijkstra => "Dijkstra backwards from the goals",
             Self::DistributedBfs => "distributed BFS",
         })
     }
@@ -354,6 +409,8 @@ mod tests {
         let by_tables = BidirectionalBfs(Predecessors::MoveTables);
         let cases: &[(Properties, Query, &[Strategy])] = &[
             (unit, solve(one_goal), &[bfs]),
+            (unit, solve(SolveQuery { has_symmetry: true, ..one_goal }), &[full(BreadthFirst)]),
+            (costs, solve(SolveQuery { has_symmetry: true, ..counted }), &[full(CostThenMoves)]),
             (bits(unit, 22), solve(one_goal), &[DenseBfs { bits: 22 }, bfs]),
             (bits(unit, 28), solve(one_goal), &[short_bfs, DenseBfs { bits: 28 }, bfs]),
             (walk, solve(one_goal), &[Tiles, bfs]),
@@ -416,6 +473,27 @@ mod tests {
         ];
         for &(rules, query, expected) in cases {
             assert_eq!(candidates(&rules, query), expected, "{rules:?} {query:?}");
+        }
+    }
+
+    #[test]
+    fn each_kind_of_heuristic_gets_its_searches() {
+        use InformedSearch::*;
+        let plain = InformedQuery { has_equal_costs: true, ..InformedQuery::default() };
+        let pieces = InformedQuery { has_pieces: true, ..plain };
+        let costs = InformedQuery { has_equal_costs: false, ..pieces };
+        let cases: &[(InformedQuery, &[InformedSearch])] = &[
+            (plain, &[AStar, IdaStar]),
+            (InformedQuery { is_timed: true, ..plain }, &[AStar]),
+            (InformedQuery { has_symmetry: true, ..plain }, &[AStar, TableIdaStar]),
+            (pieces, &[AStar, TableIdaStar]),
+            (InformedQuery { needs_all_plans: true, ..pieces }, &[AStar]),
+            (costs, &[AStar]),
+            (InformedQuery { has_free_agent: true, ..costs }, &[MacroAStar]),
+            (InformedQuery { has_free_agent: true, is_timed: true, ..costs }, &[AStar]),
+        ];
+        for &(query, expected) in cases {
+            assert_eq!(informed_searches(query), expected, "{query:?}");
         }
     }
 }

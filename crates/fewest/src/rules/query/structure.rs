@@ -29,6 +29,14 @@ impl Instance {
         }
     }
 
+    /// What every move costs, if they all cost the same and that is not 0.
+    pub(super) fn equal_cost(&self) -> Option<u64> {
+        if self.has_unit_costs {
+            return Some(1);
+        }
+        self.constant_cost().filter(|&cost| cost > 0 && self.program.defined.opens.is_none())
+    }
+
     /// Fails if the file has moves that wait, whose plans cannot be counted or listed.
     pub(super) fn refuse_waits(&self) -> Result<(), Error> {
         let Some(span) = self.program.defined.opens else { return Ok(()) };

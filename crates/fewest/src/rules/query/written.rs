@@ -13,6 +13,8 @@ pub(super) struct Written<'a> {
     /// A search would never pop a goal whose estimate is far too high, so each state is tested for
     /// the goal when it is estimated. If there is only one goal, that is tested once instead.
     tests_goals: bool,
+    /// Moves that prune their own successors do not test those for the goal, or notice a free move.
+    may_prune_early: bool,
 }
 
 impl<'a> Written<'a> {
@@ -22,7 +24,12 @@ impl<'a> Written<'a> {
         budget: &Budget,
     ) -> Result<Self, Error> {
         let only_goal = instance.only_goal(budget);
-        let written = Self { instance, machine, tests_goals: true };
+        let written = Self {
+            instance,
+            machine,
+            tests_goals: true,
+            may_prune_early: only_goal.is_some() && instance.equal_cost().is_some(),
+        };
         let goals = only_goal.unwrap_or_default();
         written.estimate(goals, NO_PARENTS, &mut Estimates::default(), budget)?;
         Ok(Self { tests_goals: only_goal.is_none(), ..written })
@@ -47,6 +54,10 @@ impl<'a> Written<'a> {
 }
 
 impl Heuristic for Written<'_> {
+    fn expand_within(&self, parents: &[u64], out: &mut Expansion, budget: &Budget) -> Option<i64> {
+        self.may_prune_early.then(|| self.machine.expand_within(parents, out, budget))?
+    }
+
     fn estimate(
         &self,
         states: &[u64],

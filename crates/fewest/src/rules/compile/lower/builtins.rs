@@ -2,7 +2,7 @@
 
 use super::expressions::as_number;
 use super::ir::Operand::{self, Constant};
-use super::ir::{BAIL, Instruction::*, Op};
+use super::ir::{BAIL, Instruction::*, Op, Pure};
 use super::lowering::Halt;
 use super::lowering::{Lowered, Lowering};
 use super::partial::Partial;
@@ -157,6 +157,15 @@ impl Lowering<'_> {
     }
 
     fn absolute(&mut self, number: Operand) -> Lowered<Operand> {
+        // `abs(a - b)` and `abs(b - a)` get the same code, so that it is computed once.
+        let (low, high) = self.bounds(number);
+        if let Some(Pure::Binary(Subtract, a, b)) = self.info(number).definition
+            && a > b
+            && low > i64::MIN
+        {
+            let reversed = self.define(Pure::Binary(Subtract, b, a), (-high, -low));
+            return self.absolute(reversed);
+        }
         let negated = self.arithmetic(Operator::Subtract, Constant(0), number)?;
         let greater = self.extreme(Builtin::Max, number, negated);
         Ok(self.narrowed(greater, (0, i64::MAX)))

@@ -14,6 +14,9 @@ use crate::rules::language::{Data, Expr, Fault, Loop, Program, Schema};
 /// Beyond this many ops, a move's arguments become a loop instead of being folded.
 const MAX_OPS: usize = 60_000;
 
+/// Moves with the estimate inside that have more ops than this take too long to compile.
+const MAX_ESTIMATED_OPS: usize = 20_000;
+
 type Words = Vec<u64>;
 
 /// A program to lower. Each method returns no code where it leaves the work to the interpreter.
@@ -27,15 +30,24 @@ pub(crate) struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     /// Separate code for each choice of each move, for symbolic execution. It does not check that a
-    /// permutation stays one, since that would branch on every arrangement.
-    pub(crate) fn each_move(self) -> impl Iterator<Item = Option<Code>> + 'a {
+    /// permutation stays one, since that would branch on every arrangement. With `selects_elements`,
+    /// it packs no array into words.
+    pub(crate) fn each_move(
+        self,
+        selects_elements: bool,
+    ) -> impl Iterator<Item = (&'a Schema, Option<Code>)> + 'a {
         let mut count = 0;
         self.program.moves.iter().flat_map(move |moves| {
             let first = count;
             count += moves.count();
             (0..moves.choices.len()).map(move |choice| {
-                let lowering = Lowering { checks_permutations: false, ..Lowering::new(self) };
-                lowering.attempt(|this| this.one_choice(moves, first, choice)).ok()?
+                let lowering = Lowering {
+                    checks_permutations: false,
+                    selects_elements,
+                    ..Lowering::new(self)
+                };
+                let code = lowering.attempt(|this| this.one_choice(moves, first, choice));
+                (&*moves.schema, code.ok().flatten())
             })
         })
     }
@@ -52,6 +64,19 @@ impl<'a> Compiler<'a> {
         }
         analysis.parts = analysis.independent_parts(self.layout).unwrap_or_default();
         Ok((code, analysis))
+    }
+
+    /// The moves, each of which computes the file's estimate after it and emits only within an allowance.
+    /// The terms that a move leaves alone are then computed once for all moves. The allowance follows
+    /// the state's words, and the first number in memory is lowered to the least excess over it.
+    pub(crate) fn estimated_moves(self) -> Option<Code> {
+        let lower = |this: &mut Lowering<'a>| {
+            this.allowance = Some(this.define(Pure::Word(self.layout.words), (0, i64::MAX)));
+            // The estimate of the state itself comes first, so that every move can share its terms.
+            this.number(self.program.defined.estimate.as_ref().ok_or(Halt::GaveUp)?)?;
+            this.moves(usize::MAX, &mut Analysis::default())
+        };
+        Lowering::new(self).attempt(lower).ok()?.filter(|code| code.ops.len() <= MAX_ESTIMATED_OPS)
     }
 
     /// Code that emits in each goal state, and the only possible goal if the code shows one.
@@ -93,6 +118,12 @@ impl<'a> Compiler<'a> {
         Some((code, lengths))
     }
 
+    /// As [`formula`](Self::formula), for symbolic execution. It packs no array into words.
+    pub(crate) fn plain_formula(self, formula: &Expr) -> Option<Code> {
+        let lowering = Lowering { selects_elements: true, ..Lowering::new(self) };
+        lowering.attempt(|this| this.formula(formula, |_, _, _| Ok(()))).ok()?
+    }
+
     /// Code that emits a formula's value in each state, as its cost.
     pub(crate) fn formula(self, formula: Option<&Expr>) -> Result<Option<Code>, Box<Fault>> {
         let Some(formula) = formula else { return Ok(None) };
@@ -124,6 +155,8 @@ impl<'a> Lowering<'a> {
             next_move: BAIL,
             may_refuse: false,
             checks_permutations: true,
+            selects_elements: false,
+            allowance: None,
             outcome: Vec::new(),
         };
         let words: Vec<Operand> =

@@ -126,6 +126,10 @@ pub(super) struct Lowering<'a> {
     pub(super) next_move: Label,
     pub(super) may_refuse: bool,
     pub(super) checks_permutations: bool,
+    /// An unknown index chooses among the elements one by one. That is slow to run, but plain to analyse.
+    pub(super) selects_elements: bool,
+    /// If moves prune by the estimate, the most that a move's cost and the estimate after it may add up to.
+    pub(super) allowance: Option<Operand>,
     /// The state's numbers at the last end of a move.
     pub(super) outcome: Vec<Operand>,
 }

@@ -4,10 +4,10 @@ use super::analysis::Analysis;
 use super::control::reached;
 use super::expressions::as_number;
 use super::ir::Operand::{self, Constant};
-use super::ir::{Instruction, Label, Op};
+use super::ir::{Instruction, Label, Op, Pure};
 use super::lowering::{ANY, Bounds, CurrentMove, Halt, Lowered, Lowering, TRUTH};
 use super::partial::Partial;
-use crate::rules::language::{Data, Expr, Moves, Schema};
+use crate::rules::language::{Data, Expr, Moves, Operator, Schema};
 
 /// Moves with picked parameters, while the loops over their rows are being opened.
 struct Picking<'a> {
@@ -176,17 +176,47 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
-        self.values = before;
         self.may_refuse = false;
-        let amounts = self.amounts(schema);
+        let estimate = self.estimate_after();
+        self.values = before;
+        let amounts = estimate.and_then(|estimate| Ok((estimate, self.amounts(schema)?)));
         self.may_refuse = true;
-        let [cost, opens, period] = amounts?;
+        let (estimate, [cost, opens, period]) = amounts?;
+        if let Some((estimate, allowance)) = estimate.zip(self.allowance) {
+            self.prune(cost, estimate, allowance)?;
+        }
         let mut words = self.pack(&outcome, &self.layout.slots, self.layout.words);
         if self.program.defined.opens.is_some() {
             words.extend([opens, period]);
         }
         self.ops.push(Op::Emit { words, number, cost });
         Ok(())
+    }
+
+    /// The estimate of the state as it is now, if moves prune by it.
+    fn estimate_after(&mut self) -> Lowered<Option<Operand>> {
+        let estimate = self.program.defined.estimate.as_ref().filter(|_| self.allowance.is_some());
+        let Some(estimate) = estimate else { return Ok(None) };
+        self.values.truncate(self.program.variables.len());
+        let value = self.number(estimate)?;
+        let is_negative = self.compare(Instruction::Less, value, Constant(0));
+        Ok(Some(self.select(is_negative, Constant(0), value)))
+    }
+
+    /// Leaves the move if its cost and the estimate exceed the allowance, and records by how much.
+    fn prune(&mut self, cost: Operand, estimate: Operand, allowance: Operand) -> Lowered<()> {
+        let total = self.arithmetic(Operator::Add, cost, estimate)?;
+        let total = self.checked(total, (0, i64::MAX - 1))?;
+        let excess = self.emit(Instruction::Subtract, total, allowance, ANY);
+        // As an unsigned number, an excess that is not positive is above every other after this.
+        let least = self.define(Pure::Read(Constant(0)), ANY);
+        let [own, known] =
+            [excess, least].map(|it| self.emit(Instruction::Subtract, it, Constant(1), ANY));
+        let is_least = self.emit(Instruction::UnsignedAtMost, own, known, TRUTH);
+        let least = self.select(is_least, excess, least);
+        self.ops.push(Op::Write(Constant(0), least));
+        let fits = self.compare(Instruction::AtMost, excess, Constant(0));
+        self.guard(fits, self.next_move, None)
     }
 
     /// A move's cost, and the two parts of its `opens`.

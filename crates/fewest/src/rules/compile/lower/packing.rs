@@ -115,6 +115,14 @@ impl Lowering<'_> {
         if let Constant(index) = index {
             return numbers[index as usize];
         }
+        if self.selects_elements {
+            let (low, high) = self.bounds(index);
+            let last = high.clamp(0, numbers.len() as i64 - 1);
+            return (low.max(0)..last).fold(numbers[last as usize], |others, position| {
+                let is_chosen = self.compare(Equal, index, Constant(position));
+                self.select(is_chosen, numbers[position as usize], others)
+            });
+        }
         let packed = self.packed(numbers, self.bounds(numbers[0]));
         let [_, word, shift] = self.locate(&packed, index);
         let shifted = self.emit(UnsignedShiftRight, word, shift, ANY);
@@ -125,6 +133,13 @@ impl Lowering<'_> {
     pub(super) fn write(&mut self, numbers: &mut [Operand], index: Operand, value: Operand) {
         if let Constant(index) = index {
             numbers[index as usize] = value;
+            return;
+        }
+        if self.selects_elements {
+            for (position, number) in (0..).zip(numbers) {
+                let is_chosen = self.compare(Equal, index, Constant(position));
+                *number = self.select(is_chosen, value, *number);
+            }
             return;
         }
         let mut packed = self.packed(numbers, self.bounds(value));

@@ -20,6 +20,8 @@ use term::{Combiner, Domains, Split, Term};
 /// A wider number is cut into fields of `PIECE_BITS` bits.
 const MAX_BITS: u32 = 6;
 const PIECE_BITS: u32 = 4;
+/// A variable is small if it has at most this many values.
+const MAX_SPLIT_VALUES: u32 = 16;
 /// Larger models take longer to analyse than a heuristic from them is likely to save.
 const MAX_OPERATORS: usize = 1 << 12;
 const MAX_FIELDS: usize = 1 << 9;
@@ -115,6 +117,15 @@ impl<'a> SymbolicExecutor<'a> {
         this
     }
 
+    pub(crate) fn is_out_of_work(&self) -> bool {
+        self.work_left == 0
+    }
+
+    fn spend(&mut self, work: usize) -> Result<(), Incomplete> {
+        self.work_left = self.work_left.saturating_sub(work);
+        if self.is_out_of_work() { Err(Incomplete::OutOfWork) } else { Ok(()) }
+    }
+
     /// The model of the moves, or `None` if they have too many branches.
     pub(crate) fn model(&mut self) -> Option<Model> {
         let Self { program, layout, budget, .. } = *self;
@@ -122,7 +133,9 @@ impl<'a> SymbolicExecutor<'a> {
             return None;
         }
         let (mut operators, mut failures) = (Vec::new(), Vec::new());
-        for code in (Compiler { program, layout, budget, tables: &Tables::default() }).each_move() {
+        for (_, code) in
+            (Compiler { program, layout, budget, tables: &Tables::default() }).each_move(false)
+        {
             self.each_branch(&code?, |this, domains, successors| {
                 let mut made = Vec::new();
                 for successor in successors.iter().flatten() {
@@ -165,20 +178,29 @@ impl<'a> SymbolicExecutor<'a> {
         self.fields.iter().map(values).collect()
     }
 
-    /// Names facts for users: `board=5` for the position of a value, `peg[3]` for an element.
-    pub(crate) fn name(&self, facts: &FactSet) -> String {
-        let (field, values) = facts[0];
-        let (array, slot) = (self.fields[field].array, self.slots[field]);
-        let name = &self.program.variables[array].name;
-        let span = &self.layout.spans[array];
-        if facts.len() > 1 && values.count_ones() == 1 && facts.iter().all(|fact| fact.1 == values)
-        {
-            format!("{name}={}", self.layout.slots[slot].low + i64::from(values.ilog2()))
-        } else if span.len() > 1 && facts.iter().all(|fact| self.slots[fact.0] == slot) {
-            format!("{name}[{}]", slot - span.start)
-        } else {
-            name.to_string()
+    /// A short name for some sets of facts: `board=5,6` for the positions of values, `peg[3,4]` for elements.
+    pub(crate) fn name(&self, pattern: &[&FactSet]) -> String {
+        let mut parts = indexmap::IndexMap::<_, Vec<String>>::new();
+        for facts in pattern {
+            let (field, values) = facts[0];
+            let (array, slot) = (self.fields[field].array, self.slots[field]);
+            let span = &self.layout.spans[array];
+            let (brackets, item) = if facts.len() > 1
+                && values.count_ones() == 1
+                && facts.iter().all(|fact| fact.1 == values)
+            {
+                (["=", ""], Some(self.layout.slots[slot].low + i64::from(values.ilog2())))
+            } else if span.len() > 1 && facts.iter().all(|fact| self.slots[fact.0] == slot) {
+                (["[", "]"], Some((slot - span.start) as i64))
+            } else {
+                (["", ""], None)
+            };
+            parts.entry((array, brackets)).or_default().extend(item.map(|it| it.to_string()));
         }
+        let name = |((array, [open, close]), items): ((usize, [&str; 2]), Vec<String>)| {
+            format!("{}{open}{}{close}", self.program.variables[array].name, items.join(","))
+        };
+        parts.into_iter().map(name).collect::<Vec<_>>().join(" ")
     }
 
     fn each_branch(
@@ -193,7 +215,7 @@ impl<'a> SymbolicExecutor<'a> {
         let mut open: Vec<Vec<Values>> = vec![self.fields.iter().map(|it| it.all()).collect()];
         let counts = vec![std::cell::Cell::new(0); self.fields.len()];
         let mut registers = vec![Term::Constant(0); code.registers];
-        self.work_left = self.work_left.checked_sub(REGISTER_WORK * code.registers)?;
+        self.spend(REGISTER_WORK * code.registers).ok()?;
         while let Some(domains) = open.pop() {
             self.budget.poll(0).ok()?;
             let successors = self.run(
@@ -291,7 +313,7 @@ impl<'a> SymbolicExecutor<'a> {
                 }
                 Op::Nothing | Op::Label(..) | Op::Spend(_) | Op::Write(..) => continue,
             };
-            self.work_left = self.work_left.checked_sub(work).ok_or(Incomplete::OutOfWork)?;
+            self.spend(work)?;
             match to {
                 Some(BAIL) => return Ok(None),
                 Some(to) => next = labels[to as usize],
@@ -369,13 +391,22 @@ impl<'a> SymbolicExecutor<'a> {
                 &words[field.word],
                 &Term::Constant(field.shift.into()),
             );
-            let (source, table) =
-                match domains.binary(And, &shifted, &Term::Constant((1 << field.bits) - 1)) {
-                    Term::Combined(_, _, parts) if parts.len() == 1 => {
-                        (parts[0].0, parts[0].1.clone())
-                    }
-                    other => (target, vec![constant(&other)? as i64; field.count].into()),
-                };
+            let term = domains.binary(And, &shifted, &Term::Constant((1 << field.bits) - 1));
+            // A number that is computed from a small variable, as a parcel's place is from its truck's,
+            // gets a case for each value of that. The two would otherwise count as one piece.
+            let is_from_small_variable = |source: usize| {
+                self.fields[source].array != field.array
+                    && domains.values[source].count_ones() <= MAX_SPLIT_VALUES
+                    && self.fields[source].count < field.count
+            };
+            let (source, table) = match term {
+                Term::Combined(_, _, parts)
+                    if parts.len() == 1 && !is_from_small_variable(parts[0].0) =>
+                {
+                    (parts[0].0, parts[0].1.clone())
+                }
+                other => (target, vec![constant(&other)? as i64; field.count].into()),
+            };
             let mut map = vec![NO_VALUE; table.len()];
             for value in members(domains.values[source]) {
                 // The pieces of a wide number may exceed its range, but no real state does.

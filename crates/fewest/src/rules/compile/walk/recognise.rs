@@ -75,7 +75,7 @@ pub(crate) fn recognise(
     let compiler =
         Compiler { program, layout: &layout.spread(), budget, tables: &Tables::default() };
     let moves: Option<Vec<IndexedCode>> =
-        compiler.each_move().map(|code| code.map(IndexedCode::from)).collect();
+        compiler.each_move(false).map(|(_, code)| code.map(IndexedCode::from)).collect();
     let deadline =
         compiler.formula(program.defined.deadline.as_ref()).ok().flatten().map(IndexedCode::from);
     let goal = compiler.goal().ok().and_then(|(code, _)| code).map(IndexedCode::from);

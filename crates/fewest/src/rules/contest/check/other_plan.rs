@@ -163,7 +163,7 @@ impl OtherPlan<'_> {
                     return Ok(Match::GaveUp);
                 }
                 let moves = [&plan.moves[..], &[out.move_number(index)]].concat();
-                open.push_back(Path { states, moves, cost, ways: None });
+                open.push_back(Path { states, moves, cost, ..Path::default() });
             }
         }
         Ok(Match::None)

@@ -9,7 +9,6 @@ use super::replay::{Cursor, Replay};
 use super::tokens::quote;
 use crate::base::{Budget, Error};
 use crate::packed::{Expansion, Goal, SuccessorGenerator};
-use crate::rules::language::move_text;
 use crate::rules::language::{Exit, Interpreter, Step};
 
 /// A state of the replay, with the cost and the number of the moves that reach it.
@@ -118,7 +117,9 @@ impl Replay<'_> {
                     }
                     _ => continue,
                 };
-                let name = move_text(&moves.schema, &arguments);
+                let Ok(name) = printer.move_name(&moves.schema, &arguments, &state) else {
+                    continue;
+                };
                 // A move that is refused has usually changed the state already.
                 let step = if self.steps.are_states() {
                     Step::State(&runner.state)

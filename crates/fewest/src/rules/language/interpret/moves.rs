@@ -1,9 +1,13 @@
 //! Running moves and formulas, and listing the arguments that a move or a start can have.
 
+use std::borrow::Cow;
+
 use super::expressions::element;
 use super::{Exit, Interpreter, Ran};
 use crate::base::Timetable;
-use crate::rules::language::{Data, Expr, Moves, Schema, Span};
+use crate::rules::language::{
+    Data, Expr, Kind, Moves, Root, Schema, Span, Value, character, move_text,
+};
 
 /// A move's number among those of its schema, and its arguments.
 type Choice = (usize, Vec<Data>);
@@ -43,6 +47,34 @@ impl Interpreter<'_> {
         let period = amount(&schema.period, 1, 1, "the period")?;
         self.state = after;
         Ok((cost, Timetable { opens, period }))
+    }
+
+    /// The name that a move prints as, if it is made in `before`.
+    pub(crate) fn move_name<'s>(
+        &mut self,
+        schema: &'s Schema,
+        arguments: &[Data],
+        before: &[Data],
+    ) -> Ran<Cow<'s, str>> {
+        let Some(printed) = &schema.printed else { return Ok(move_text(schema, arguments)) };
+        self.begin(before, arguments, Some("a move's name"));
+        let mut name = String::new();
+        let parts = if let Kind::List(parts) = &printed.kind {
+            &parts[..]
+        } else {
+            std::slice::from_ref(printed)
+        };
+        for part in parts {
+            match (&part.kind, self.value(part)?) {
+                (&Kind::Variable(Root::Local(parameter)), value)
+                    if let Some(names) = &schema.names[parameter] =>
+                {
+                    name += &Value::from_data(&value, Some(names)).to_string();
+                }
+                (_, codes) => codes.each_number(|code| name.push(character(code))),
+            }
+        }
+        Ok(name.into())
     }
 
     /// Computes an amount that messages call `what`, and fails if it is below `least`.

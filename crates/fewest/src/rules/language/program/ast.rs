@@ -58,6 +58,8 @@ pub(crate) struct Schema {
     pub(crate) picked: Vec<usize>,
     /// For each parameter, the enum whose names it prints by.
     pub(crate) names: Vec<Option<Names>>,
+    /// The name that follows `as`.
+    pub(crate) printed: Option<Expr>,
     pub(crate) cost: Option<Expr>,
     /// The two parts of `opens A every K`.
     pub(crate) opens: Option<Expr>,

@@ -31,6 +31,16 @@ impl Program {
         self.defined.deadline.is_some() || self.defined.opens.is_some()
     }
 
+    /// How many words lowered code emits for a state of `words`. With `opens`, a timetable follows it.
+    pub(crate) fn emitted_words(&self, words: usize) -> usize {
+        words + if self.defined.opens.is_some() { 2 } else { 0 }
+    }
+
+    /// Whether some move has an `as`.
+    pub(crate) fn has_printed_names(&self) -> bool {
+        self.moves.iter().any(|moves| moves.schema.printed.is_some())
+    }
+
     /// How many elements the rows that moves pick from have in all, and how many rows there are.
     pub(crate) fn picked_rows(&self) -> (usize, usize) {
         let rows = || self.moves.iter().flat_map(|moves| &moves.rows);

@@ -302,6 +302,7 @@ impl<'a> Parser<'a> {
         } else {
             Vec::new()
         };
+        let mut printed = self.printed_name(is_move)?;
         let mut cost = self.clause("cost", is_move)?;
         let opens = self.clause("opens", is_move)?;
         let period = self.clause("every", opens.is_some())?;
@@ -311,9 +312,27 @@ impl<'a> Parser<'a> {
         if cost.is_none() {
             cost = self.clause("cost", is_move)?;
         }
+        if printed.is_none() {
+            printed = self.printed_name(is_move)?;
+        }
         let body = self.block()?;
         let names = ranges.iter().map(enum_over).collect();
-        Ok(Schema { name: name.into(), span, ranges, picked, names, cost, opens, period, body })
+        Ok(Schema {
+            name: name.into(),
+            span,
+            ranges,
+            picked,
+            names,
+            printed,
+            cost,
+            opens,
+            period,
+            body,
+        })
+    }
+
+    fn printed_name(&mut self, is_allowed: bool) -> Parsed<Option<Expr>> {
+        (is_allowed && self.accept("as")).then(|| self.formula("a move's name")).transpose()
     }
 
     /// Parses `word` and its amount, if that is allowed and comes next.

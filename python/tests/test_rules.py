@@ -117,3 +117,54 @@ def test_estimates(tmp_path):
     assert gaps.explore(verify=True).states == 5040
     with pytest.raises(ValueError, match="not a kind of estimate"):
         gaps.solve(estimate="manhattan")
+
+
+def test_a_plan_that_is_not_proved_best_has_its_bound():
+    tiles = fewest.Rules.load("examples/sliding-tiles.few", height=5, width=5)
+    board = [
+        2,
+        24,
+        19,
+        14,
+        3,
+        16,
+        11,
+        6,
+        10,
+        5,
+        7,
+        20,
+        17,
+        1,
+        4,
+        9,
+        0,
+        22,
+        15,
+        13,
+        18,
+        12,
+        21,
+        8,
+        23,
+    ]
+    near = tiles.solve(board, suboptimal=2)
+    assert not near.optimal and near.lower_bound <= 82 <= near.cost <= 2 * near.lower_bound
+    with pytest.raises(fewest.Stopped) as raised:
+        tiles.solve(board, max_states=400_000)
+    best = pickle.loads(pickle.dumps(raised.value)).best
+    assert best.lower_bound == raised.value.lower_bound
+    assert tiles.solve(board, after=best.plan).cost == 0
+
+
+def test_a_collection_gives_each_level_its_result(tmp_path):
+    (tmp_path / "levels").write_text("; a\n#####\n#@$.#\n#####\n\n#$.#\n\n#####\n#@.$#\n#####\n")
+    solved = dict(fewest.Rules.solve_each("examples/sokoban.few", "level", tmp_path / "levels"))
+    assert solved["a"].plan == ["R"] and solved["3"] is None
+    assert isinstance(solved["2"], ValueError) and "levels:6" in str(solved["2"])
+
+
+def test_states_are_counted_to_the_goal():
+    line = fewest.Rules.parse("state x: 0..5; move up { x += 1 }; goal x == 2")
+    assert line.explore(to_goal=True).unsolvable == 2
+    assert line.states(to_goal=True)[-1] == (2, {"x": 0})

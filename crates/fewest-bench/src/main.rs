@@ -9,6 +9,7 @@ mod fields;
 mod growth;
 mod large;
 mod maps;
+mod pieces;
 mod problems;
 mod process;
 mod routes;
@@ -22,7 +23,7 @@ use std::process::ExitCode;
 
 type Suite = fn(&Path);
 
-const SUITES: [(&str, Suite); 17] = [
+const SUITES: [(&str, Suite); 18] = [
     ("four", fields::four_moves),
     ("octile", fields::octile),
     ("prices", fields::prices),
@@ -36,6 +37,7 @@ const SUITES: [(&str, Suite); 17] = [
     ("floor", fields::floor),
     ("rules", rules::run),
     ("estimates", estimates::run),
+    ("pieces", pieces::run),
     ("growth", growth::run),
     ("tables", large::tables),
     ("disk", large::disk),

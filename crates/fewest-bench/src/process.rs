@@ -104,6 +104,12 @@ impl Running {
         )
     }
 
+    /// As [`wait`](Self::wait), for a search that may stop at a limit.
+    pub fn wait_for_stop(mut self) {
+        let status = self.0.wait().unwrap().code();
+        assert!(matches!(status, Some(0 | 3)), "{}", fs::read_to_string(&self.1).unwrap());
+    }
+
     pub fn wait(mut self) {
         assert!(self.0.wait().unwrap().success(), "{}", fs::read_to_string(&self.1).unwrap());
     }

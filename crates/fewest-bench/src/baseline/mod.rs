@@ -4,6 +4,7 @@ pub mod fields;
 mod judge;
 mod puzzles;
 pub mod routes;
+pub mod sokoban;
 pub mod terrain;
 
 use std::process::ExitCode;

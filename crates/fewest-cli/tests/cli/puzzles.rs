@@ -139,6 +139,40 @@ fn an_answer_says_that_it_rests_on_the_file_s_estimate() {
     assert_eq!(scratch.run("solve line.few --all --from 4").with_status(1).out, "no solution\n");
     scratch.refuses(
         "solve line.few --after a,c",
-        &["move 2, `c`, does not apply", "these moves apply there: a, b"],
+        &["move 2, `c`, is unknown", "these moves apply there: a, b"],
     );
+}
+
+#[test]
+fn a_collection_goes_on_past_a_broken_level() {
+    let scratch = Scratch::new();
+    let levels = "; Easy\n; by nobody\n\n#####\n#@$.#\n#####\n\n; No man\n####\n#$.#\n####\n\n#####\n#@.$#\n#####\n";
+    for text in [levels.to_owned(), format!("\u{feff}{}", levels.replace('\n', "\r\n"))] {
+        scratch.write("levels", text);
+        let ended = scratch.run("solve examples/sokoban.few --each level=@levels");
+        let out = ended.with_status(2).telling(&["level No man: levels:9"]).out;
+        let lines: Vec<&str> = out.lines().collect();
+        assert_eq!([lines[0], lines[2]], ["Easy: 1 move, cost 1: R", "3: no solution"]);
+        assert!(lines[1].starts_with("No man: error: levels:9: "), "{out}");
+    }
+    scratch.write("sizes", "2\n; three\n3\n");
+    let ended =
+        scratch.run("solve examples/hanoi.few --each discs=@lines:sizes --max-cost 3 --json");
+    let answers = ended.with_status(3).json_lines();
+    assert_eq!((&answers[0]["cost"], &answers[1]["title"]), (&3.into(), &"three".into()));
+    scratch.refuses("solve examples/hanoi.few --each disks=@lines:sizes", &["discs"]);
+    scratch.refuses("solve examples/hanoi.few --each discs=sizes", &["@lines:FILE"]);
+}
+
+#[test]
+fn a_batch_may_list_only_starts() {
+    let scratch = Scratch::new();
+    scratch.write("up.few", "state x: 0..9; move up { x += 1 }; goal x == 4");
+    for text in ["2\n3\n4\n", "from\n2\nx=3\n{\"from\": 4}"] {
+        scratch.write("starts", text);
+        let out = scratch.run("solve up.few --queries starts").with_status(0).out;
+        assert_eq!(out, "2 moves: up, up\n1 move: up\n0 moves\n");
+    }
+    scratch.write("starts", "1 3\n2\n");
+    scratch.refuses("solve up.few --queries starts", &["starts:2", "FROM TO"]);
 }

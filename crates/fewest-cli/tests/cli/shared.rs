@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::support::{Ended, Scratch, root};
+use crate::support::{Ended, Scratch, copy_folder, root};
 
 fn data(name: &str) -> PathBuf {
     root().join("../shared/data").join(name)
@@ -172,6 +172,47 @@ fn hard_puzzles_have_the_published_lengths() {
             assert_eq!(Ended::from(replay.output().unwrap()).json()["cost"], 0);
         }
     }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn puzzles_with_pieces_have_their_known_answers() {
+    let scratch = Scratch::new();
+    copy_folder(&data("puzzles"), &scratch.path("p"));
+    let atomix = |level| {
+        format!(
+            "atomix.few --set field=@p/atomix-{level}.field.json --set molecule=@p/atomix-{level}.molecule.json"
+        )
+    };
+    let plain = [("klotski", 116), ("gripper", 59), ("logistics", 36), ("pegs", 31)];
+    let plain = plain.map(|(name, cost)| (format!("{name}.few"), cost));
+    for (rules, cost) in plain.into_iter().chain([(atomix("01"), 13), (atomix("06"), 13)]) {
+        let solve = format!("solve p/{rules} --json");
+        let answer = scratch.json(&format!("solve p/{rules}"));
+        assert_eq!(answer["cost"], cost, "{rules}");
+        let moves: Vec<_> =
+            answer["plan"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
+        let replay = scratch.command(&solve).args(["--after", &moves.join(" ")]).output();
+        assert_eq!(Ended::from(replay.unwrap()).json()["cost"], 0, "{rules}");
+    }
+
+    let pushes: Value = serde_json::from_slice(&scratch.read("p/microban-pushes.json")).unwrap();
+    let line =
+        "solve p/sokoban.few --set walk=0 --each level=@p/microban.sok --max-states 60000 --json";
+    let mut solved = 0;
+    for answer in scratch.run(line).with_status(3).json_lines() {
+        let Some(known) = pushes[answer["title"].as_str().unwrap()].as_u64() else { continue };
+        let [least, most] = [&answer["lower_bound"], &answer["best"]["cost"]]
+            .map(|it| it.as_u64().or(answer["cost"].as_u64()));
+        assert!((least.unwrap()..=most.unwrap_or(u64::MAX)).contains(&known), "{answer}");
+        solved += usize::from(answer["status"] == "found");
+    }
+    assert!(solved > 110, "{solved}");
+
+    let boards = scratch.run("solve p/rush.few --each board=@lines:p/rush-random.txt --json");
+    let costs =
+        boards.with_status(0).json_lines().into_iter().map(|it| it["cost"].as_i64().unwrap_or(-1));
+    assert_eq!(costs.sum::<i64>(), 408);
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub struct Queries<'a> {
     headings: usize,
     header: Option<Header>,
     has_index: bool,
-    /// Each line below the first is one value, which is a start.
+    /// Each line below any title is one value, which is a start.
     has_only_starts: bool,
 }
 
@@ -32,8 +32,11 @@ impl<'a> Queries<'a> {
         let inside = text.trim().strip_prefix('[').and_then(|text| text.strip_suffix(']'));
         let array = inside.filter(|it| it.trim_start().starts_with('{') || it.trim().is_empty());
         let is_one_value = |line: Line| split(line.text, GAPS).count() == 1;
-        let has_only_starts = filled_lines(text).skip(1).all(is_one_value)
-            && filled_lines(text).last().is_some_and(is_one_value);
+        let is_object = |line: Line| line.text.trim_start().starts_with('{');
+        let is_title = |line: &Line| !has_digit(line.text) && !line.text.contains('=');
+        let mut values =
+            filled_lines(text).enumerate().skip_while(|it| it.0 == 0 && is_title(&it.1));
+        let has_only_starts = values.all(|(_, line)| is_one_value(line) || is_object(line));
         let mut queries = Self {
             rules,
             text,

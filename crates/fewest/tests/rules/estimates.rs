@@ -127,6 +127,7 @@ fn every_search_and_thread_count_gives_one_plan_and_count() {
         let solve = solve.clone().tuning(Tuning {
             has_a_star,
             has_ida_star,
+            has_additive_tree: threads != 3,
             first_entries: 256,
             ..Tuning::default()
         });
@@ -208,6 +209,27 @@ fn limits_hold_and_give_a_bound() {
 }
 
 #[test]
+fn a_search_that_stops_or_settles_for_less_has_a_plan_within_its_bounds() {
+    let tiles = Rules::builder(TILES).set("height", 5).set("width", 5).build().unwrap();
+    // The 40th board of Korf and Felner (2002), turned to this goal. It takes 82 moves.
+    let board =
+        [2, 17, 4, 13, 7, 12, 10, 3, 0, 16, 21, 24, 8, 5, 18, 20, 15, 19, 14, 9, 22, 11, 6, 1, 23];
+    let board: Vec<i64> = board.iter().rev().map(|tile| (25 - tile) % 25).collect();
+    let solve = tiles.solve().from(State::new().with("board", board));
+    let stopped = solve.clone().limits(Limits::new().max_states(400_000)).run().unwrap();
+    let Outcome::Stopped(stop) = stopped.outcome else { panic!("{stopped:?}") };
+    assert_eq!(stopped.best().unwrap().lower_bound(), stop.lower_bound);
+    let near = solve.clone().suboptimal(1.8).run().unwrap().outcome.plan().unwrap();
+    assert!(near.cost() * 10 <= near.lower_bound() * 18);
+    for plan in [stopped.best().unwrap(), &near] {
+        assert!((60..=82).contains(&plan.lower_bound()) && plan.cost() >= 82, "{plan:?}");
+        assert_eq!(told(&solve.clone().after(plan.moves().join(", "))), "0 moves");
+    }
+    assert_says(&told(&solve.clone().suboptimal(0.5)), "must be 1 or more");
+    assert_says(&told(&solve.suboptimal(2.0).count()), "cannot be counted");
+}
+
+#[test]
 fn tables_are_kept_in_a_work_folder_and_checked() {
     let folder = tempfile::tempdir().unwrap();
     let from = |board| {
@@ -285,16 +307,4 @@ fn an_estimate_that_is_too_high_shows_its_state() {
         }
     }
     assert_says(&solved("state x: 0..2; estimate 1"), "there is none");
-}
-
-#[test]
-fn moves_are_played_first() {
-    let text = "state at: [0..3; 2]; move go(d in steps(4)) { at += d }; goal at == [0, 0]";
-    let after = |moves| told(&Rules::parse(text).unwrap().solve().after(moves));
-    assert_eq!(after("go [0, 1],go [1,0]\n"), "2 moves: go [-1, 0], go [0, -1]");
-    assert_eq!(after(""), "0 moves");
-    assert_eq!(
-        after("go [0, 1], go [-1, 0]"),
-        "move 2, `go [-1, 0]`, does not apply in the state at=[0, 1]\nhelp: these moves apply there: go [0, 1], go [1, 0], go [0, -1]"
-    );
 }

@@ -8,6 +8,8 @@ mod generating;
 mod graphs;
 mod language;
 mod limits;
+mod notation;
+mod pieces;
 mod problems;
 mod puzzles;
 mod random;

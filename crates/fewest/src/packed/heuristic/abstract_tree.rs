@@ -1,8 +1,7 @@
 //! The search tree on abstract states, where a move is one look-up in each abstraction's move table.
 //!
 //! Most children are pruned by the first pattern database, so only its abstractions are moved for
-//! them. In a sum, only the database that pays for a move is read, and a node keeps the entries of the
-//! others, which a free move cannot lower. Each database is asked about a whole batch at once, with its entries prefetched.
+//! them. Each database is asked about a whole batch at once, with its entries prefetched.
 
 use super::pattern_database::NO_PATH;
 use super::pdb_heuristic::{Lookup, PdbHeuristic};
@@ -12,21 +11,13 @@ use crate::packed::Expansion;
 
 /// How many entries ahead a table is prefetched.
 const PREFETCH_DISTANCE: usize = 24;
-/// An index in a table is kept above this many bits for the table's number.
-const OWNER_BITS: u32 = 8;
 /// A sum of entries is at least this if one of them is `NO_PATH`.
-const INFINITE: u64 = u16::MAX as u64;
-
-fn stored(entry: u8) -> u16 {
-    if entry == NO_PATH { u16::MAX } else { entry.into() }
-}
+const INFINITE: u64 = 1 << 40;
 
 pub(crate) struct AbstractTree<'a> {
     pdbs: &'a PdbHeuristic,
     roots: Vec<u64>,
-    /// A node has 16 bits for the state of each abstraction, and in a sum then for each table's entry.
     words: usize,
-    is_sum: bool,
     /// For each operator, a bit for each that may follow it. The last row is for the roots.
     successors: &'a [u64],
     /// The abstractions in which some operator does not apply.
@@ -38,28 +29,13 @@ impl<'a> AbstractTree<'a> {
     /// Returns `None` unless the abstractions together determine the whole state. If `keeps_ties`,
     /// the tree has every best plan, and not only the first.
     pub(crate) fn new(pdbs: &'a PdbHeuristic, starts: &[&[u64]], keeps_ties: bool) -> Option<Self> {
-        let projections = &pdbs.task.projections;
-        let is_kept =
-            |projection| pdbs.abstractions.iter().any(|it| it.projections.contains(&projection));
-        let is_exact = (0..projections.all.len()).all(is_kept)
-            && projections.are_complete
-            && pdbs.task.is_goal_exact
-            && projections.model.failures.is_empty()
-            && pdbs.lookups.len() <= 1 << OWNER_BITS;
-        if !is_exact {
+        if !pdbs.is_exact() {
             return None;
         }
         let roots: Vec<_> = starts.iter().map(|start| pdbs.locate(start)).collect::<Option<_>>()?;
-        let is_sum = pdbs.are_added() && !pdbs.lookups.is_empty();
-        let words =
-            (pdbs.abstractions.len() + if is_sum { pdbs.lookups.len() } else { 0 }).div_ceil(4);
+        let words = pdbs.abstractions.len().div_ceil(4);
         let mut packed = vec![0; words * roots.len()];
-        for (words, mut root) in packed.chunks_mut(words).zip(roots) {
-            for Lookup { table, row, column } in pdbs.lookups.iter().filter(|_| is_sum) {
-                let index =
-                    usize::from(root[*row]) * table.columns.len() + usize::from(root[*column]);
-                root.push(stored(table.distances[index]));
-            }
+        for (words, root) in packed.chunks_mut(words).zip(roots) {
             bytemuck::cast_slice_mut(words)[..root.len()].copy_from_slice(&root);
         }
         let has_guards = |&index: &usize| pdbs.abstractions[index].has_guards;
@@ -67,7 +43,6 @@ impl<'a> AbstractTree<'a> {
             pdbs,
             roots: packed,
             words,
-            is_sum,
             successors: pdbs.task.successors(keeps_ties),
             guarded: (0..pdbs.abstractions.len()).filter(has_guards).collect(),
             costs: pdbs.task.projections.model.operators.iter().map(|it| it.cost).collect(),
@@ -95,43 +70,6 @@ impl<'a> AbstractTree<'a> {
                 let first = ((parent as u64) << 32) + 64 * word as u64;
                 edges.extend(members(all).map(|bit| first + bit as u64));
             }
-        }
-    }
-
-    /// Lists the table that pays for each of `edges`, and the child's index in it, and starts to load that.
-    fn list_paid(&self, states: &[u16], edges: &[u64], out: &mut Vec<usize>) {
-        let (operators, stride, lookups) = (self.costs.len(), 4 * self.words, &self.pdbs.lookups);
-        let width = operators.div_ceil(64);
-        out.clear();
-        out.resize(edges.len(), 0);
-        // The first table is read for the operators that no other pays for.
-        for (number, Lookup { table, row, column }) in lookups.iter().enumerate().skip(1) {
-            let (rows, columns) = (&table.rows.pays[..], &table.columns.pays[..]);
-            for (owner, &edge) in out.iter_mut().zip(edges) {
-                let (state, operator) = ((edge >> 32) as usize * stride, edge as u32 as usize);
-                let word = |at: usize| usize::from(states[state + at]) * width + operator / 64;
-                *owner += number
-                    * ((rows[word(*row)] | columns[word(*column)]) >> (operator % 64) & 1) as usize;
-            }
-        }
-        let sides = |it: &'a Lookup| {
-            (
-                &it.table.rows.next[..],
-                &it.table.columns.next[..],
-                it.table.columns.len(),
-                it,
-                &it.table.distances[..],
-            )
-        };
-        let sides: Vec<_> = lookups.iter().map(sides).collect();
-        for (owner, &edge) in out.iter_mut().zip(edges) {
-            let (state, operator) = ((edge >> 32) as usize * stride, edge as u32 as usize);
-            let (rows, columns, len, lookup, distances) = sides[*owner];
-            let row = rows[usize::from(states[state + lookup.row]) * operators + operator];
-            let column = columns[usize::from(states[state + lookup.column]) * operators + operator];
-            let index = usize::from(row) * len + usize::from(column);
-            prefetch(&distances[index]);
-            *owner |= index << OWNER_BITS;
         }
     }
 
@@ -182,6 +120,7 @@ impl SearchTree for AbstractTree<'_> {
         let states: &[u16] = bytemuck::cast_slice(&parents.level.nodes.states);
         let unit = self.pdbs.task.unit;
         let bound = parents.bound;
+        let sums = &mut scratch.estimates.values;
         let indices = &mut scratch.estimates.table_indices;
         let out = &mut out.nodes;
         out.clear();
@@ -202,48 +141,32 @@ impl SearchTree for AbstractTree<'_> {
             least = least.min(if total > bound { total } else { DEAD_END });
             usize::from(total <= bound)
         };
-        let (stride, first_entry) = (4 * self.words, self.pdbs.abstractions.len());
-        let entries = |edge: u64| {
-            &states[(edge >> 32) as usize * stride + first_entry..][..self.pdbs.lookups.len()]
-        };
-        if self.is_sum {
-            self.list_paid(states, edges, indices);
-            let mut kept = 0;
-            for at in 0..edges.len() {
-                let (owner, index) = (indices[at] % (1 << OWNER_BITS), indices[at] >> OWNER_BITS);
-                let (before, entry) =
-                    (entries(edges[at]), stored(self.pdbs.lookups[owner].table.distances[index]));
-                let sum =
-                    before.iter().map(|&it| u64::from(it)).sum::<u64>() - u64::from(before[owner]);
-                indices[kept] = usize::from(entry) << OWNER_BITS | owner;
-                kept += keep(edges, kept, at, sum + u64::from(entry));
+        let units = |entry: u8| if entry == NO_PATH { INFINITE } else { entry.into() };
+        if self.pdbs.are_added() || self.pdbs.lookups.is_empty() {
+            sums.clear();
+            sums.resize(edges.len(), 0);
+            for lookup in &self.pdbs.lookups {
+                self.list_indices(lookup, states, edges, indices);
+                each_entry(&lookup.table.distances, indices, |at, entry| sums[at] += units(entry));
             }
-            edges.truncate(kept);
-        } else if self.pdbs.lookups.is_empty() {
-            let kept = (0..edges.len()).fold(0, |kept, at| kept + keep(edges, kept, at, 0));
+            let mut kept = 0;
+            for (at, &sum) in sums.iter().enumerate() {
+                kept += keep(edges, kept, at, sum);
+            }
             edges.truncate(kept);
         } else {
             for lookup in &self.pdbs.lookups {
                 self.list_indices(lookup, states, edges, indices);
                 let mut kept = 0;
                 each_entry(&lookup.table.distances, indices, |at, entry| {
-                    kept += keep(edges, kept, at, stored(entry).into())
+                    kept += keep(edges, kept, at, units(entry))
                 });
                 edges.truncate(kept);
             }
         }
         out.costs.extend(edges.iter().map(|&edge| cost(edge)));
         out.states.resize(edges.len() * self.words, 0);
-        if self.is_sum {
-            let children =
-                out.states.chunks_exact_mut(self.words).zip(edges.iter()).zip(indices.iter());
-            for ((child, &edge), &paid) in children {
-                let parent = &parents.level.nodes.states[(edge >> 32) as usize * self.words..];
-                child.iter_mut().zip(parent).for_each(|(own, word)| *own = *word);
-                bytemuck::cast_slice_mut(child)[first_entry + paid % (1 << OWNER_BITS)] =
-                    (paid >> OWNER_BITS) as u16;
-            }
-        }
+        let stride = 4 * self.words;
         for (at, abstraction) in self.pdbs.abstractions.iter().enumerate() {
             let children =
                 bytemuck::cast_slice_mut::<u64, u16>(&mut out.states).chunks_exact_mut(stride);
@@ -270,9 +193,10 @@ impl SearchTree for AbstractTree<'_> {
     }
 
     fn effort(&self) -> u64 {
-        /// A sum moves the abstractions of every table, where a maximum mostly stops at the first.
-        const PER_ADDED_TABLE: u64 = 6;
+        /// A sum reads every table for every child, where a maximum mostly stops at the first.
+        const PER_ADDED_TABLE: u64 = 12;
         const FOR_MAXIMUM: u64 = 25;
-        if self.is_sum { PER_ADDED_TABLE * self.pdbs.lookups.len() as u64 } else { FOR_MAXIMUM }
+        let tables = self.pdbs.lookups.len().max(1) as u64;
+        if self.pdbs.are_added() { PER_ADDED_TABLE * tables } else { FOR_MAXIMUM }
     }
 }

@@ -81,6 +81,8 @@ pub(crate) struct Parents<'a> {
 #[derive(Default)]
 pub(crate) struct TreeScratch {
     pub(crate) successors: Expansion,
+    /// Children whose entries are being loaded.
+    pub(super) children: Vec<[u64; 3]>,
     pub(crate) estimates: Estimates,
 }
 

@@ -12,6 +12,7 @@
 mod abstract_task;
 mod abstract_tree;
 mod abstraction;
+mod additive_tree;
 mod deadlocks;
 mod dense_layer;
 mod interface;
@@ -26,18 +27,20 @@ mod projection;
 mod pruning;
 mod schreier_sims;
 mod selection;
+mod sides;
 mod store;
 mod token_count;
 
 pub(crate) use abstract_task::AbstractTask;
 pub(crate) use abstract_tree::AbstractTree;
+pub(crate) use additive_tree::AdditiveTree;
 pub(crate) use interface::{DEAD_END, Estimates, Heuristic, NO_PARENTS, Transitions};
 pub(crate) use interface::{Expanded, Level, NO_EDGE, Parents, Pruned, SearchTree, TreeScratch};
 pub(crate) use model::{BitField, Effect, Model, NO_VALUE, Operator, Values};
 pub(crate) use pdb_heuristic::PdbHeuristic;
 pub(crate) use piece_distances::PieceDistances;
 pub(crate) use piece_model::{
-    Coordinates, MAX_PIECES, PieceModel, Positions, Shift, Target, Transition,
+    AgentMove, Coordinates, MAX_PIECES, Masked, PieceModel, Positions, Shift, Target, Transition,
 };
 pub(crate) use projection::FactSet;
 pub(crate) use selection::PatternSelection;

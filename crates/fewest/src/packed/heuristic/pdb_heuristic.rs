@@ -1,11 +1,12 @@
 //! The heuristic that combines pattern databases, by their sum or their maximum.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::abstract_task::AbstractTask;
 use super::abstraction::Abstraction;
 use super::pattern_database::{NO_PATH, PatternDatabase};
 use super::projection::{FactSet, key};
+use super::sides::Sides;
 use super::{DEAD_END, Estimates, Heuristic, Transitions};
 use crate::base::{Budget, Error, members, prefetch};
 
@@ -29,6 +30,7 @@ pub(crate) struct PdbHeuristic {
     used: usize,
     /// For each field and value, what it adds to the key in each of those.
     keys: Vec<Vec<u64>>,
+    sides: OnceLock<Option<Sides>>,
 }
 
 impl PdbHeuristic {
@@ -62,11 +64,27 @@ impl PdbHeuristic {
             }
         }
         abstractions.extend(rest);
-        Self { task, abstractions, lookups, used, keys }
+        Self { task, abstractions, lookups, used, keys, sides: OnceLock::new() }
     }
 
     pub(crate) fn task(&self) -> &Arc<AbstractTask> {
         &self.task
+    }
+
+    /// Whether its abstractions together determine the whole state, the moves and the goal.
+    pub(super) fn is_exact(&self) -> bool {
+        let projections = &self.task.projections;
+        let is_kept =
+            |projection| self.abstractions.iter().any(|it| it.projections.contains(&projection));
+        (0..projections.all.len()).all(is_kept)
+            && projections.are_complete
+            && self.task.is_goal_exact
+            && projections.model.failures.is_empty()
+    }
+
+    pub(super) fn sides(&self) -> Option<&Sides> {
+        let tables = || self.lookups.iter().map(|lookup| &*lookup.table).collect::<Vec<_>>();
+        self.sides.get_or_init(|| Sides::new(&self.task.projections, &tables())).as_ref()
     }
 
     pub(crate) fn are_added(&self) -> bool {

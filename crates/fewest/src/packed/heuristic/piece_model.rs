@@ -137,6 +137,41 @@ impl Target {
     }
 }
 
+/// One way in which a real move applies at one position of the agent.
+pub(crate) struct AgentMove {
+    pub(crate) to: u16,
+    pub(crate) cost: u64,
+    /// It applies if some words have these bits under a mask. None of those is the agent's.
+    pub(crate) needs: Vec<Masked>,
+    /// The bits that it sets, with the agent's.
+    pub(crate) sets: Vec<Masked>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Masked {
+    pub(crate) word: usize,
+    pub(crate) mask: u64,
+    pub(crate) bits: u64,
+}
+
+impl Masked {
+    /// The bits of some fields with their values, a word at a time.
+    pub(crate) fn of(values: impl Iterator<Item = (BitField, i64)>) -> Vec<Self> {
+        let one = |(field, value): (BitField, i64)| {
+            let mask = ((1 << field.bits) - 1) << field.shift;
+            Self { word: field.word, mask, bits: (value as u64) << field.shift }
+        };
+        let mut all: Vec<Self> = values.map(one).collect();
+        all.dedup_by(|later, kept| {
+            if later.word == kept.word {
+                (kept.mask, kept.bits) = (kept.mask | later.mask, kept.bits | later.bits);
+            }
+            later.word == kept.word
+        });
+        all
+    }
+}
+
 pub(crate) struct PieceModel {
     /// The number of words in a state.
     pub(crate) words: usize,
@@ -147,6 +182,8 @@ pub(crate) struct PieceModel {
     pub(crate) graph_of: Vec<usize>,
     /// Some moves cost 0, and those change only the agent.
     pub(crate) has_free_agent: bool,
+    /// All the real moves, by the agent's position, or nothing if they are not known.
+    pub(crate) agent_moves: Vec<Vec<AgentMove>>,
     /// The cases of the goal. In one case, no piece has two targets.
     pub(crate) goals: Vec<Vec<Target>>,
 }

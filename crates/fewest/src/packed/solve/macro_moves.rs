@@ -4,11 +4,14 @@
 //! states just after a push, and not the dozens of states in each region between.
 
 use crate::base::{Budget, Error};
-use crate::packed::heuristic::{Coordinates, Estimates, Heuristic, NO_PARENTS};
+use crate::packed::heuristic::{AgentMove, Coordinates, Estimates, Heuristic, Masked, NO_PARENTS};
 use crate::packed::{Expansion, Goal, SuccessorGenerator};
 
 /// This many states are expanded together, so that each layer of their regions makes one batch.
 const BATCH: usize = 16;
+/// About how many nanoseconds a flood takes for each move at each position, by either method.
+const MOVE_EFFORT: u64 = 10;
+const AGENT_MOVE_EFFORT: u64 = 3;
 
 /// The number of a macro move is its length. Free moves that reach a goal are a macro move too.
 /// Successors are not in the order of their parents.
@@ -17,6 +20,8 @@ pub(crate) struct MacroMoves<'a> {
     pub(crate) moves: &'a dyn SuccessorGenerator,
     /// Free moves must change nothing but this.
     pub(crate) agent: &'a Coordinates,
+    /// The same moves by the agent's position, which are quicker to run. It may be empty.
+    pub(crate) agent_moves: &'a [Vec<AgentMove>],
     pub(crate) goal: &'a dyn Goal,
     /// Only a region in which this is 0 is searched for a goal.
     pub(crate) heuristic: &'a dyn Heuristic,
@@ -29,6 +34,10 @@ impl MacroMoves<'_> {
         let mut estimates = Estimates::default();
         self.heuristic.estimate(states, NO_PARENTS, &mut estimates, budget)?;
         let may_hold_goal = estimates.values.contains(&0);
+        if !may_hold_goal && !self.agent_moves.is_empty() {
+            self.flood_positions(states, out);
+            return Ok(());
+        }
         let mut is_reached = vec![false; estimates.values.len() * positions];
         for (owner, state) in states.chunks_exact(words).enumerate() {
             is_reached[owner * positions + self.agent.of(state)] = true;
@@ -68,10 +77,43 @@ impl MacroMoves<'_> {
         Ok(())
     }
 
+    /// As [`flood`](Self::flood), on the agent's positions alone, and without looking for a goal.
+    fn flood_positions(&self, states: &[u64], out: &mut Expansion) {
+        let (mut is_reached, mut queue) = (vec![false; self.agent.len], Vec::new());
+        for (owner, state) in states.chunks_exact(self.words()).enumerate() {
+            queue.push((self.agent.of(state), 0));
+            is_reached[queue[0].0] = true;
+            let mut done = 0;
+            while let Some(&(position, length)) = queue.get(done) {
+                done += 1;
+                for AgentMove { to, cost, needs, sets } in &self.agent_moves[position] {
+                    let to = usize::from(*to);
+                    if *cost == 0 && is_reached[to]
+                        || needs.iter().any(|it| state[it.word] & it.mask != it.bits)
+                    {
+                        continue;
+                    }
+                    if *cost == 0 {
+                        is_reached[to] = true;
+                        queue.push((to, length + 1));
+                        continue;
+                    }
+                    let first = out.states.len();
+                    out.states.extend_from_slice(state);
+                    for Masked { word, mask, bits } in sets {
+                        out.states[first + word] = out.states[first + word] & !mask | bits;
+                    }
+                    out.record(owner, length + 1, *cost);
+                }
+            }
+            queue.drain(..).for_each(|(position, _)| is_reached[position] = false);
+        }
+    }
+
     /// About how many nanoseconds it takes to expand one state.
     pub(super) fn effort(&self) -> u64 {
-        const MOVE_EFFORT: u64 = 10;
-        MOVE_EFFORT * self.max_branching() as u64
+        let move_effort = if self.agent_moves.is_empty() { MOVE_EFFORT } else { AGENT_MOVE_EFFORT };
+        move_effort * self.max_branching() as u64
     }
 }
 

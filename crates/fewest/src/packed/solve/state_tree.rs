@@ -31,7 +31,7 @@ impl SearchTree for StateTree<'_> {
     fn children(&self, parents: Parents, out: &mut Level, scratch: &mut TreeScratch) -> Expanded {
         let Parents { level, indices, above, bound } = parents;
         let budget = self.task.budget;
-        let TreeScratch { successors, estimates } = scratch;
+        let TreeScratch { successors, estimates, .. } = scratch;
         let words = self.words();
         let mut pruned = Pruned { generated: 0, least: DEAD_END };
         out.nodes.clear();

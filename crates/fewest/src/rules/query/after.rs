@@ -4,7 +4,7 @@ use crate::base::{Budget, Error};
 use crate::packed::solve::Path;
 use crate::packed::{Expansion, SuccessorGenerator};
 use crate::rules::instance::{Instance, Machine, distinct};
-use crate::rules::language::{Interpreter, Kind, Root, plain};
+use crate::rules::language::{Interpreter, plain};
 
 /// How many of the moves that do apply a message lists.
 const LISTED: usize = 12;
@@ -162,10 +162,9 @@ impl Instance {
     fn may_be_known(&self, wanted: &[&str], state: &[u64]) -> bool {
         let state = self.layout.unpack(&self.program.variables, state);
         let mut interpreter = Interpreter::new(&self.program, None);
-        let mut may_read_state = |kind: &Kind| matches!(kind, Kind::Variable(Root::State(_)));
         self.program.moves.iter().any(|moves| match &moves.schema.printed {
             None if !moves.rows.is_empty() => wanted.first() == Some(&&moves.schema.name[..]),
-            Some(printed) if !moves.rows.is_empty() || printed.any(&mut may_read_state) => true,
+            Some(_) if !moves.rows.is_empty() || moves.schema.name_reads_state => true,
             _ => moves.choices.iter().any(|arguments| {
                 let name = interpreter.move_name(&moves.schema, arguments, &state);
                 name.is_ok_and(|name| wanted.starts_with(&Vec::from_iter(words(&name))))

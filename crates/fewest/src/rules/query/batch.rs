@@ -88,8 +88,10 @@ impl Solve {
                 }
                 continue;
             }
+            let mut later = piece.len();
             for few in piece.chunks(QUERIES_PER_THREAD * rayon::current_num_threads()) {
-                if self.answer_each(few, &cache, &budget, &mut visit)?.is_break() {
+                later -= few.len();
+                if self.answer_each((few, later), &cache, &budget, &mut visit)?.is_break() {
                     return Ok(());
                 }
             }
@@ -100,7 +102,7 @@ impl Solve {
     /// runs again afterwards with all the memory and threads.
     fn answer_each(
         &self,
-        queries: &[Ends],
+        (queries, later): (&[Ends], usize),
         cache: &PdbCache,
         budget: &Budget,
         visit: &mut impl FnMut(Answer) -> ControlFlow<()>,
@@ -110,7 +112,7 @@ impl Solve {
         let rest = budget.share(1);
         if threads > 1 && rest.hold(cache.bytes()).is_ok() {
             let share = rest.share(threads);
-            let batch = BatchContext { cache, is_concurrent: true, has_later_queries: false };
+            let batch = BatchContext { cache, is_concurrent: true, later_queries: 0 };
             answers =
                 queries.par_iter().map(|ends| self.answer(ends, batch, &share, None)).collect();
         }
@@ -127,7 +129,7 @@ impl Solve {
                 Some(answer) => answer,
                 None => {
                     waiting -= 1;
-                    self.answer_alone(ends, cache, waiting, budget, None)?
+                    self.answer_alone(ends, cache, waiting + later, budget, None)?
                 }
             };
             if visit(answer).is_break() {

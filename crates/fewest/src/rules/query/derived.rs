@@ -122,6 +122,9 @@ impl Derived {
     /// Pattern databases that keep the whole state are the strongest, unless an agent moves for free
     /// or a count is exact. A heuristic on pieces comes next, and then databases that keep only a part.
     pub(super) fn seek_heuristic(&mut self, query: Deriver, effort: u64) {
+        // The two other analyses leave their effort to pattern databases once they have ended.
+        let is_alone = self.knows_symmetry && matches!(self.obstacle, Some(Obstacle::Rules(..)));
+        let pdb_effort = effort.saturating_mul(if is_alone { 3 } else { 1 });
         if query.tuning.has_pieces
             && self.pieces.is_none()
             && matches!(self.obstacle, None | Some(Obstacle::Effort))
@@ -136,7 +139,7 @@ impl Derived {
         {
             return;
         }
-        self.pdbs = query.tuning.has_pdbs.then(|| query.pdbs(effort)).flatten();
+        self.pdbs = query.tuning.has_pdbs.then(|| query.pdbs(pdb_effort)).flatten();
         if self.pdbs.as_ref().is_some_and(|pdbs| pdbs.heuristic.task().keep_everything()) {
             (self.pieces, self.may_get_pdbs) = (None, false);
             return;

@@ -14,6 +14,8 @@ const SUCCESSOR_EFFORT: u64 = 30;
 const THIN_LAYER: usize = 16;
 const THIN_SUCCESSOR_EFFORT: u64 = 1;
 
+/// A nanosecond runs about this many ops, since most moves end at an early guard.
+const OPS_PER_EFFORT: u64 = 8;
 /// A compiled loop takes about this long for a move. Where a state has many, most do not apply.
 const COMPILED_MOVE_EFFORT: u64 = 3;
 const MAX_COUNTED_MOVES: usize = 32;
@@ -24,6 +26,8 @@ pub(super) type OnPause<'a> = &'a (dyn Fn(u64, u64) -> ControlFlow<(), (u64, u64
 
 pub(super) struct EffortLimit<'a> {
     moves: &'a dyn SuccessorGenerator,
+    /// The effort of running the moves in one state, whether or not they apply.
+    state_effort: u64,
     on_pause: OnPause<'a>,
     effort: AtomicU64,
     limit: AtomicU64,
@@ -33,14 +37,17 @@ pub(super) struct EffortLimit<'a> {
 }
 
 impl<'a> EffortLimit<'a> {
+    /// The moves' lowered code has so many `ops`.
     pub(super) fn new(
         moves: &'a dyn SuccessorGenerator,
+        ops: usize,
         limit: u64,
         on_pause: OnPause<'a>,
     ) -> Self {
         let (effort, cost, is_stopped) = Default::default();
         Self {
             moves,
+            state_effort: ops as u64 / OPS_PER_EFFORT,
             on_pause,
             effort,
             limit: limit.into(),
@@ -54,10 +61,11 @@ impl<'a> EffortLimit<'a> {
         self.effort.load(Relaxed)
     }
 
-    fn count(&self, out: &mut Expansion) {
+    fn count(&self, states: &[u64], out: &mut Expansion) {
         let is_thin = out.len() <= THIN_LAYER && out.costs.iter().all(|&cost| cost == 1);
         let effort_each = if is_thin { THIN_SUCCESSOR_EFFORT } else { SUCCESSOR_EFFORT };
-        self.spend(effort_each * out.len() as u64);
+        let parents = if is_thin { 0 } else { (states.len() / self.words()) as u64 };
+        self.spend(effort_each * out.len() as u64 + self.state_effort * parents);
         if self.is_stopped.load(Relaxed) {
             out.error.get_or_insert(StopReason::Effort.into());
         }
@@ -126,12 +134,12 @@ impl SuccessorGenerator for EffortLimit<'_> {
 
     fn expand(&self, states: &[u64], out: &mut Expansion, budget: &Budget) {
         self.moves.expand(states, out, budget);
-        self.count(out);
+        self.count(states, out);
     }
 
     fn expand_at(&self, cost: u64, states: &[u64], out: &mut Expansion, budget: &Budget) {
         self.cost.store(cost, Relaxed);
         self.moves.expand_at(cost, states, out, budget);
-        self.count(out);
+        self.count(states, out);
     }
 }

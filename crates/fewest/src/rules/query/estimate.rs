@@ -42,6 +42,7 @@ pub struct Guide {
 pub struct Tuning {
     pub has_a_star: bool,
     pub has_ida_star: bool,
+    pub has_additive_tree: bool,
     pub has_pdbs: bool,
     pub has_pieces: bool,
     /// The effort that the beam has before any other search runs.
@@ -57,6 +58,7 @@ impl Default for Tuning {
         Self {
             has_a_star: true,
             has_ida_star: true,
+            has_additive_tree: true,
             has_pdbs: true,
             has_pieces: true,
             beam_effort: 0,

@@ -12,7 +12,8 @@ use super::strategy::{InformedQuery, InformedSearch, informed_searches};
 use super::written::Written;
 use crate::base::{Error, Outcome, StopReason};
 use crate::packed::heuristic::{
-    AbstractTree, DEAD_END, Estimates, Heuristic, NO_PARENTS, PdbHeuristic, PieceModel, SearchTree,
+    AbstractTree, AdditiveTree, DEAD_END, Estimates, Heuristic, NO_PARENTS, PdbHeuristic,
+    PieceModel, SearchTree,
 };
 use crate::packed::solve::{
     BeamTask, Interleaved, MacroMoves, Path, Search, Standing, StateTree, Status, Wanted,
@@ -27,6 +28,8 @@ const SLICE_DIVISOR: u64 = 8;
 /// Abstractions are derived again once the search has had this many times their effort, and then
 /// with the square of it.
 const DERIVE_GROWTH: u64 = 8;
+/// Larger tables are taken to save one part in this many of each later query.
+const SAVING_DIVISOR: u64 = 4;
 /// A search that stops for lack of room leaves the beam this much more effort.
 const LAST_BEAM_EFFORT: u64 = 1 << 26;
 
@@ -50,6 +53,8 @@ pub(super) struct Run {
     /// The effort of the blind search, and of the informed ones with their tables.
     pub(super) blind_effort: u64,
     pub(super) informed_effort: u64,
+    /// The pattern databases have not counted this query yet.
+    pub(super) is_new_to_tables: bool,
     /// The name of the last informed search.
     pub(super) informed_name: &'static str,
     /// A lower bound that a blind search has proved.
@@ -205,8 +210,8 @@ impl Guided<'_> {
         wanted: &mut Wanted,
     ) -> Result<Option<Outcome<Path>>, Error> {
         let budget = self.task.budget;
-        // Later queries are likely to be as hard and will use the same tables, so effort counts twice.
-        let weight = if self.batch.has_later_queries { 2 } else { 1 };
+        let mut own_effort = 0;
+        pdbs.queries += u64::from(std::mem::take(&mut run.is_new_to_tables));
         while run.informed_effort < until {
             budget.poll(0)?;
             if !self.refresh(pdbs, run.informed_effort)? {
@@ -214,8 +219,12 @@ impl Guided<'_> {
             }
             let build_cost = pdbs.next_build_cost(budget);
             budget.poll(0)?;
-            let allowed = build_cost
-                .map_or(UNLIMITED, |cost| cost.saturating_sub(pdbs.search_effort) / weight);
+            // Later queries are likely to take the mean effort, of which larger tables would save a part.
+            let weight = SAVING_DIVISOR + self.batch.later_queries as u64;
+            let allowed = build_cost.map_or(UNLIMITED, |cost| {
+                let for_all = (cost * SAVING_DIVISOR / weight).saturating_mul(pdbs.queries.max(1));
+                cost.saturating_sub(own_effort).min(for_all.saturating_sub(pdbs.search_effort))
+            });
             if allowed > 0 {
                 let before = run.informed_effort;
                 let effort = allowed.min(until - before);
@@ -223,8 +232,8 @@ impl Guided<'_> {
                     Allowance { effort, overrun: (effort / 2).min(until - before - effort) };
                 let guidance = Guidance::of_pdbs(&pdbs.heuristic, pdbs.bytes());
                 let outcome = self.search(guidance, allowance, run, wanted)?;
-                let spent = weight * (run.informed_effort - before);
-                pdbs.search_effort = pdbs.search_effort.saturating_add(spent);
+                own_effort += run.informed_effort - before;
+                pdbs.search_effort += run.informed_effort - before;
                 match outcome {
                     None => continue,
                     // With better tables, the search may fit in memory.
@@ -235,6 +244,7 @@ impl Guided<'_> {
             }
             pdbs.build_next(self.work_dir, budget)?;
             run.informed_effort += build_cost.unwrap_or(0);
+            own_effort = 0;
         }
         Ok(None)
     }
@@ -287,11 +297,22 @@ impl Guided<'_> {
         };
         let chosen = informed_searches(query);
         let macros = model.filter(|_| chosen == [InformedSearch::MacroAStar]);
-        let macros = macros.map(|model| MacroMoves { moves, agent: &model.agent, goal, heuristic });
-        let abstract_tree =
-            pdbs.and_then(|it| AbstractTree::new(it, &self.starts(), query.needs_all_plans));
-        let state_tree = StateTree { task, goal, heuristic };
-        let tree = abstract_tree.as_ref().map_or(&state_tree as &dyn SearchTree, |tree| tree);
+        let macros = macros.map(|model| {
+            let agent_moves = if symmetry.is_none() { &model.agent_moves[..] } else { &[] };
+            MacroMoves { moves, agent: &model.agent, agent_moves, goal, heuristic }
+        });
+        let (starts, keeps_ties) = (self.starts(), query.needs_all_plans);
+        let additive_tree = pdbs
+            .filter(|_| self.query.tuning.has_additive_tree)
+            .and_then(|it| AdditiveTree::new(it, &starts, keeps_ties));
+        let abstract_tree = pdbs
+            .filter(|_| additive_tree.is_none())
+            .and_then(|it| AbstractTree::new(it, &starts, keeps_ties));
+        let tree: &dyn SearchTree = match (&additive_tree, &abstract_tree) {
+            (Some(tree), _) => tree,
+            (_, Some(tree)) => tree,
+            _ => &StateTree { task, goal, heuristic },
+        };
         let tuning = self.query.tuning;
         let search = |search: &InformedSearch| match search {
             InformedSearch::AStar => {

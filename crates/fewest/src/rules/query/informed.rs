@@ -47,6 +47,7 @@ impl Guided<'_> {
                 max_derive_effort: tuning.max_work,
                 prefers_informed: opening.starts_informed || cache.proven(instance, ends).is_some(),
                 blind_is_bidirectional: opening.is_bidirectional,
+                is_timed: self.task.moves.is_timed(),
                 ..Progress::default()
             },
             derived,
@@ -55,6 +56,7 @@ impl Guided<'_> {
             blind_effort: 0,
             informed_effort: 0,
             informed_name: "A*",
+            is_new_to_tables: true,
             proved_blind: 0,
         };
         let mut result = None;
@@ -106,12 +108,13 @@ impl Guided<'_> {
         next_phase(progress)
     }
 
+    /// Moves that wait get no heuristic, since A* may expand a state before its least cost is known.
     fn derive(&self, effort: u64, run: &mut Run) {
         let is_reduced = run.derived.seek_symmetry(self.query, self.written.is_some(), effort);
         run.progress.last = Event::Derived;
         if is_reduced && !run.progress.prefers_informed {
             run.progress.last = Event::FoundSymmetry;
-        } else if self.written.is_none() {
+        } else if self.written.is_none() && self.query.instance.program.defined.opens.is_none() {
             run.derived.seek_heuristic(self.query, effort);
             // Macro moves store few of the states that the blind search does, whatever the heuristic.
             run.progress.prefers_informed |=
@@ -176,7 +179,7 @@ impl Guided<'_> {
             }
             ControlFlow::Break(())
         };
-        let moves = EffortLimit::new(task.moves, effort, &on_pause);
+        let moves = EffortLimit::new(task.moves, self.query.instance.ops(), effort, &on_pause);
         let mut solved =
             search(Task { moves: &moves, ..task }, wanted)?.reduced_by(symmetry.as_deref());
         let spent = moves.effort();

@@ -28,8 +28,9 @@ pub(super) struct PdbCollection {
     pub(super) heuristic: Arc<PdbHeuristic>,
     /// The effort that was allowed for deriving its abstractions.
     pub(super) derive_effort: u64,
-    /// The effort of searching since the last tables were built.
+    /// The effort of searching since the last tables were built, and the queries that it went to.
     pub(super) search_effort: u64,
+    pub(super) queries: u64,
     /// A search with these tables has done better than the blind search.
     pub(super) beats_blind: bool,
     pub(super) has_loaded: bool,
@@ -54,7 +55,7 @@ impl PdbCollection {
             Err(StopReason::Memory) => self.selection.stop(),
             built => built?,
         }
-        self.search_effort = 0;
+        (self.search_effort, self.queries) = (0, 1);
         self.heuristic = self.selection.heuristic().into();
         dir.map_or(Ok(()), |dir| self.selection.save(dir, budget))
     }
@@ -86,7 +87,8 @@ pub(super) struct BatchContext<'a> {
     pub(super) cache: &'a PdbCache,
     /// It runs beside others, on one thread and in a share of the memory.
     pub(super) is_concurrent: bool,
-    pub(super) has_later_queries: bool,
+    /// How many queries are known to come after it.
+    pub(super) later_queries: usize,
 }
 
 type KnownSymmetry = Option<Arc<Symmetry>>;
@@ -196,6 +198,7 @@ impl PdbCache {
             selection,
             derive_effort: effort,
             search_effort: 0,
+            queries: 0,
             beats_blind: false,
             has_loaded: false,
         })

@@ -24,6 +24,8 @@ const BIDIRECTIONAL_HANDICAP: u64 = 4;
 /// Against a search from one end, its bound must be higher by this many times what that search gained
 /// since its last pause. That search would then need some 16 times its effort to catch up.
 const ONE_ENDED_MARGIN: u64 = 2;
+/// A deadline ends a search when its states run out, which may be soon. Only a wide margin counts there.
+const TIMED_MARGIN: u64 = 6;
 
 pub(super) const UNLIMITED: u64 = u64::MAX;
 
@@ -79,6 +81,7 @@ pub(super) struct Progress {
     /// The effort of the last blind search, or [`UNLIMITED`] if it ran out of memory.
     pub(super) blind_effort: u64,
     pub(super) blind_is_bidirectional: bool,
+    pub(super) is_timed: bool,
     /// The lower bounds that the two searches have proved.
     pub(super) blind_bound: u64,
     pub(super) informed_bound: u64,
@@ -90,9 +93,10 @@ impl Progress {
     /// Whether the informed search should have all the effort from now on.
     pub(super) fn informed_is_ahead(&self) -> bool {
         let Self { blind_bound: blind, informed_bound: informed, .. } = *self;
+        let margin = if self.is_timed { TIMED_MARGIN } else { ONE_ENDED_MARGIN };
         let has_better_bound = match self.blind_is_bidirectional {
             true => informed.saturating_add(informed / BIDIRECTIONAL_HANDICAP) >= blind,
-            false => informed.saturating_sub(blind) / ONE_ENDED_MARGIN >= self.blind_gain.max(1),
+            false => informed.saturating_sub(blind) / margin >= self.blind_gain.max(1),
         };
         self.prefers_informed || has_better_bound
     }
@@ -211,6 +215,7 @@ mod tests {
             (with(full), Derived, all_out),
             (bounds(false, 16, 19), InformedPaused, longer),
             (bounds(false, 16, 20), InformedPaused, all_out),
+            (Progress { is_timed: true, ..bounds(false, 16, 27) }, InformedPaused, longer),
             (open(bounds(false, 16, 20)), InformedPaused, longer),
             (bounds(true, 15, 11), InformedPaused, longer),
             (bounds(true, 15, 12), InformedPaused, all_out),

@@ -98,7 +98,7 @@ impl Solution {
     /// Whether each move costs 1, so that the cost is the number of moves.
     #[doc(hidden)]
     pub fn has_unit_costs(&self) -> bool {
-        self.rules.0.has_unit_costs
+        self.rules.0.equal_cost() == Some(1)
     }
 
     /// Each move's name and arguments, such as `go 3`.

@@ -218,7 +218,7 @@ impl Solve {
         budget: &Budget,
         each: Option<Visit>,
     ) -> Result<Answer, Error> {
-        let batch = BatchContext { cache, is_concurrent: false, has_later_queries: later > 0 };
+        let batch = BatchContext { cache, is_concurrent: false, later_queries: later };
         Ok(self.answer(ends, batch, budget, each)?.expect("a query that runs alone does not wait"))
     }
 

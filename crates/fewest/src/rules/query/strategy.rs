@@ -260,8 +260,7 @@ fn to_solve(rules: &Properties, query: SolveQuery) -> Vec<Strategy> {
     }
     match query.estimate {
         // Only Dijkstra's algorithm expands each state at its least cost, which a wait needs.
-        _ if rules.has_waits => {}
-        Estimate::Auto | Estimate::Written if query.has_written_estimate => {
+        Estimate::Auto | Estimate::Written if query.has_written_estimate && !rules.has_waits => {
             all.push(Strategy::Informed(Heuristic::Written));
             return all;
         }

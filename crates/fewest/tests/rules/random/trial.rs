@@ -321,7 +321,13 @@ impl Comparison<'_> {
             // Alone, IDA* may never end, and cannot follow free moves.
             let limits = if has_a_star { Limits::new() } else { Limits::new().max_states(3000) };
             let solve = solve.clone().estimate(Estimate::Derived).limits(limits);
-            let solve = solve.tuning(Tuning { has_a_star, has_ida_star, ..tuning });
+            let solve = solve.tuning(Tuning {
+                has_a_star,
+                has_ida_star,
+                has_pdbs: !pick.is_multiple_of(4),
+                has_additive_tree: pick % 2 == 1,
+                ..tuning
+            });
             let mut plans = Vec::new();
             let answer = pool.install(|| match pick / 5 % 3 {
                 0 => solve.run(),

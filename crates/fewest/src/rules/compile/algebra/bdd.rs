@@ -23,6 +23,8 @@ pub(super) struct Bdd {
     /// Each node's atom, and its successors where that is false and true.
     nodes: IndexSet<(Atom, Condition, Condition), foldhash::fast::RandomState>,
     known: HashMap<[Condition; 3], Condition>,
+    /// The most nodes for now.
+    max_nodes: usize,
     pub(super) effort_left: u64,
     /// Once this is set, every result is meaningless.
     pub(super) limit: Option<Limit>,
@@ -31,7 +33,13 @@ pub(super) struct Bdd {
 impl Bdd {
     pub(super) fn new(effort: u64) -> Self {
         let nodes = IndexSet::from_iter([(0, FALSE, FALSE), (0, TRUE, TRUE)]);
-        Self { nodes, known: HashMap::default(), effort_left: effort, limit: None }
+        Self {
+            nodes,
+            known: HashMap::default(),
+            max_nodes: MAX_NODES,
+            effort_left: effort,
+            limit: None,
+        }
     }
 
     #[inline]
@@ -40,6 +48,11 @@ impl Bdd {
         if self.effort_left == 0 {
             self.limit.get_or_insert(Limit::Effort);
         }
+    }
+
+    /// Allows only so many more nodes, so that conditions which grow exponentially fail early.
+    pub(super) fn allow(&mut self, nodes: usize) {
+        self.max_nodes = MAX_NODES.min(self.nodes.len().saturating_add(nodes));
     }
 
     pub(super) fn atom(&mut self, atom: Atom) -> Condition {
@@ -71,7 +84,7 @@ impl Bdd {
         if let Some(&result) = self.known.get(&parts) {
             return result;
         }
-        if self.nodes.len() > MAX_NODES || depth > MAX_DEPTH {
+        if self.nodes.len() > self.max_nodes || depth > MAX_DEPTH {
             self.limit.get_or_insert(Limit::Size);
         }
         if self.limit.is_some() {

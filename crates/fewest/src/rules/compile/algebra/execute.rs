@@ -7,6 +7,9 @@ use crate::rules::compile::lower::ir::{BAIL, Code, Label, Op, Operand, Pure};
 
 /// One run unrolls at most this many iterations, since a loop may not end for unknown values.
 const MAX_ITERATIONS: usize = 1 << 10;
+/// One run may add this many nodes to the conditions, and so many more for each op.
+const LEAST_NODES: usize = 1 << 13;
+const NODES_PER_OP: usize = 8;
 /// About how many nanoseconds an op takes whose operands are known.
 const OP_EFFORT: u64 = 4;
 
@@ -104,6 +107,7 @@ impl Routine {
         words: &[Value],
         loops: Loops,
     ) -> Result<Vec<Event>, Limit> {
+        algebra.allow_nodes(LEAST_NODES + NODES_PER_OP * self.ops());
         let tables = self.code.tables.iter().map(|table| algebra.table(table)).collect();
         let registers = vec![Value::Known(0); self.code.registers];
         let mut run = Run {
@@ -120,6 +124,7 @@ impl Routine {
         for _ in 0..MAX_ITERATIONS {
             let Some(mut thread) = run.threads.pop() else {
                 run.events.push(Event::Fail(run.fails));
+                run.algebra.allow_nodes(usize::MAX);
                 return run.algebra.spend(0).map(|()| run.events);
             };
             while let Some(op) = self.code.ops.get(thread.next) {

@@ -102,6 +102,10 @@ impl Algebra {
         self.bdd.limit.map_or(Ok(()), Err)
     }
 
+    pub(super) fn allow_nodes(&mut self, nodes: usize) {
+        self.bdd.allow(nodes);
+    }
+
     fn term(&self, value: Value) -> Option<&Term> {
         if let Value::Term(index) = value { Some(&self.terms[index as usize]) } else { None }
     }

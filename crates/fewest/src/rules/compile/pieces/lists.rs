@@ -138,6 +138,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             graphs,
             graph_of,
             has_free_agent: !agent.is_empty() && self.has_free_moves && !self.changes_more_freely,
+            agent_moves: Vec::new(),
             goals: analysis.listed_targets(family, &places, are_distinct)?,
         })
     }

@@ -40,7 +40,9 @@ impl PieceAnalysis<'_> {
             }
             let found = match self.classes(family, &formulas, &given) {
                 Err(Obstacle::Effort) if classes.is_empty() => return Err(Obstacle::Effort),
-                found => found.unwrap_or_default(),
+                // Another family would most likely meet the same obstacle.
+                Err(_) => break,
+                Ok(found) => found,
             };
             found.iter().flatten().flatten().for_each(|&slot| is_taken[slot] = true);
             classes.extend(found);

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::analysis::{Analysed, MAX_PLACES, Obstacle, PieceAnalysis, Places};
 use crate::packed::heuristic::{
-    MAX_PIECES, PieceModel, Positions, Shift, Target, TokenCount, Transition,
+    AgentMove, MAX_PIECES, Masked, PieceModel, Positions, Shift, Target, TokenCount, Transition,
 };
 use crate::rules::compile::algebra::{Emitted, Value};
 use crate::rules::language::Span;
@@ -223,8 +223,28 @@ impl PieceAnalysis<'_> {
             graph_of,
             has_free_agent: free().next().is_some()
                 && free().flat_map(|it| &it.slots).all(|it| it.1 == it.2),
+            agent_moves: self.agent_moves(agent, positions, operators),
             goals: vec![targets],
         }))
+    }
+
+    fn agent_moves(
+        &self,
+        agent: &[usize],
+        positions: &Places,
+        operators: &[Operator],
+    ) -> Vec<Vec<AgentMove>> {
+        let mut all: Vec<Vec<AgentMove>> = positions.0.iter().map(|_| Vec::new()).collect();
+        for &Operator { from, to, cost, ref slots } in operators {
+            let masked = |values: &mut dyn Iterator<Item = (usize, i64)>| {
+                Masked::of(values.map(|it| (self.field(it.0), it.1)))
+            };
+            let needs = masked(&mut slots.iter().map(|it| (it.0, it.1)));
+            let position = agent.iter().copied().zip(positions.0[usize::from(to)].iter().copied());
+            let sets = masked(&mut position.chain(slots.iter().map(|it| (it.0, it.2))));
+            all[usize::from(from)].push(AgentMove { to, cost, needs, sets });
+        }
+        all
     }
 
     /// The indices of the `cells` that hold a token of `kind` in every goal, and of those that may in some.

@@ -60,6 +60,7 @@ pub(crate) struct Schema {
     pub(crate) names: Vec<Option<Names>>,
     /// The name that follows `as`.
     pub(crate) printed: Option<Expr>,
+    pub(crate) name_reads_state: bool,
     pub(crate) cost: Option<Expr>,
     /// The two parts of `opens A every K`.
     pub(crate) opens: Option<Expr>,

@@ -315,6 +315,8 @@ impl<'a> Parser<'a> {
         if printed.is_none() {
             printed = self.printed_name(is_move)?;
         }
+        let (printed, reads_state) = printed.unzip();
+        let name_reads_state = reads_state == Some(true);
         let body = self.block()?;
         let names = ranges.iter().map(enum_over).collect();
         Ok(Schema {
@@ -324,6 +326,7 @@ impl<'a> Parser<'a> {
             picked,
             names,
             printed,
+            name_reads_state,
             cost,
             opens,
             period,
@@ -331,8 +334,14 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn printed_name(&mut self, is_allowed: bool) -> Parsed<Option<Expr>> {
-        (is_allowed && self.accept("as")).then(|| self.formula("a move's name")).transpose()
+    /// Parses `as` and a name if that is allowed and comes next, and says whether it reads the state.
+    fn printed_name(&mut self, is_allowed: bool) -> Parsed<Option<(Expr, bool)>> {
+        if !(is_allowed && self.accept("as")) {
+            return Ok(None);
+        }
+        self.with_access(Access::Read, "a move's name", |this| {
+            Ok(Some((this.expression()?, this.scope.access.0 > Access::None)))
+        })
     }
 
     /// Parses `word` and its amount, if that is allowed and comes next.

@@ -85,6 +85,44 @@ def volumes() -> None:
         compare(f"128³, {name}, 26 moves with spacing | dijkstra3d", theirs, ours)
 
 
+def tubes(radius: int) -> tuple[Array, Any, Any]:
+    """A tree of tubes in 400×500×200 cells, with its root and the tip of its last branch."""
+    shape, own = np.array([400, 500, 200]), np.random.default_rng(2)
+    mask = np.zeros(shape, bool)
+    offsets = np.argwhere(np.ones((2 * radius + 1,) * 3)) - radius
+    ball = offsets[(offsets**2).sum(axis=1) <= radius**2]
+    centres = [np.array([radius, 250.0, 100.0])]
+    for _ in range(50):
+        at, heading = centres[own.integers(len(centres))], own.normal(size=3)
+        for _ in range(150):
+            heading = heading / np.linalg.norm(heading) + own.normal(size=3) / 12
+            heading[(at + heading < radius) | (at + heading > shape - radius - 1)] *= -1
+            at = np.clip(at + heading, radius, shape - radius - 1)
+            centres.append(at)
+    for centre in centres:
+        mask[tuple((centre.astype(int) + ball).T)] = True
+    return mask, tuple(centres[0].astype(int).tolist()), tuple(centres[-1].astype(int).tolist())
+
+
+def sparse_volumes() -> None:
+    sides = (4, 4, 40)
+    options: dict[str, Any] = {"moves": 26, "cut_corners": "both", "spacing": sides}
+    for radius in 2, 8:
+        mask, root, tip = tubes(radius)
+        # dijkstra3d always gets the order that it prefers.
+        theirs = np.asfortranarray(mask)
+        field = partial(dijkstra3d.euclidean_distance_field, theirs, root, anisotropy=sides)
+        path = partial(
+            dijkstra3d.binary_dijkstra, theirs, root, tip, anisotropy=sides, euclidean_metric=True
+        )
+        for order, cells in ("C", mask), ("Fortran", theirs):
+            name = f"in tubes that fill {mask.mean():.1%}, {order} order | dijkstra3d"
+            compare(f"Field {name}", field, partial(distances, cells, root, **options))
+            route = partial(fewest.route, cells, root, tip, **options)
+            np.testing.assert_allclose(route().cost, field()[tip], rtol=1e-4)  # type: ignore[union-attr]
+            print_row(f"Route {name}", *race([path, route]))
+
+
 def with_scikit_image(prices: Array) -> Any:
     return skimage.graph.MCP_Geometric(prices, sampling=(20, 30)).find_costs([(0, 0)])[0]
 
@@ -97,6 +135,47 @@ def rasters() -> None:
         compare(
             f"`gis`, 1500×1500, {name} | scikit-image", partial(with_scikit_image, prices), ours
         )
+    degrees = {"transform": (0.001, 0, 15, 0, -0.001, 45), "crs": "EPSG:4326", "gis": True}
+    calls: list[Callable[[], Any]] = [
+        partial(with_scikit_image, hills),
+        lambda: distances(fewest.Grid(hills, **degrees), (0, 0)),  # type: ignore[arg-type]
+    ]
+    print_row("`gis`, 1500×1500, hills in degrees | scikit-image, on even cells", *race(calls))
+
+
+def many_points() -> None:
+    if not WAREHOUSE.exists():
+        return
+    free = fewest.Grid.load(WAREHOUSE).free
+    cells = np.argwhere(distances(free, (800, 500)) >= 0)
+    points = cells[rng.integers(len(cells), size=96)]
+    matrix = partial(fewest.matrix, free, points, moves="octile", threads=1)
+
+    def loop() -> Any:
+        grid = fewest.Grid(free)
+        fields = (fewest.field(grid, point, moves="octile") for point in points)
+        return [[field[point] for point in points.tolist()] for field in fields]
+
+    compare("96×96 matrix on the warehouse | a loop of fields", loop, matrix)
+    print_row("The same on two threads | one thread", *race([matrix, partial(matrix, threads=2)]))
+    print_row("The same with `spacing` | without", *race([matrix, partial(matrix, spacing=0.03)]))
+
+    def routes(**options: Any) -> list[Any]:
+        return [
+            fewest.route(free, *pair, moves="octile", **options)
+            for pair in points.reshape(-1, 2, 2)
+        ]
+
+    print_row(
+        "48 routes there with `spacing` | without", *race([routes, partial(routes, spacing=0.03)])
+    )
+    print_row(
+        "48 routes there with `smooth` | without", *race([routes, partial(routes, smooth=True)])
+    )
+    both = [routes(), routes(smooth=True)]
+    lengths = [sum(route.cost for route in found) for found in both]
+    bends = [sum(len(route.waypoints) - 2 for route in found) for found in both]
+    print(f"\nSmoothing saves {1 - lengths[1] / lengths[0]:.1%} of the length; bends: {bends}.")
 
 
 def games() -> None:
@@ -161,6 +240,15 @@ def memory() -> None:
 
 if __name__ == "__main__":
     print("| Work | Against | Baseline, ms | fewest, ms | Ratio |\n" + "|---" * 5 + "|")
-    for suite in memory, flat_lattices, volumes, rasters, inflation, games:
+    for suite in (
+        memory,
+        flat_lattices,
+        volumes,
+        sparse_volumes,
+        rasters,
+        many_points,
+        inflation,
+        games,
+    ):
         if suite.__name__ in sys.argv[1:] or not sys.argv[1:]:
             suite()

@@ -32,6 +32,7 @@ __all__ = [
     "drive",
     "drives",
     "field",
+    "matrix",
     "route",
     "route_costs",
     "routes",
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     from ._drives import Drive, cost_to_go, drive, drives
     from ._fields import Field, field
     from ._grid import Grid
-    from ._routes import Route, route, route_costs, routes
+    from ._routes import Route, matrix, route, route_costs, routes
 else:
     # Importing NumPy would take longer than most runs of the `fewest` command do.
     def __getattr__(name: str) -> object:

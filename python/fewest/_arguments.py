@@ -1,5 +1,6 @@
 """Converts the many forms of an argument to the plain lists that the native module takes."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -18,8 +19,8 @@ Path: TypeAlias = str | os.PathLike[str]
 Place: TypeAlias = str | Iterable[Any]
 """``(3, 7)``, or as the command line writes it: ``"x=7,y=3"``, ``"1.5m,-2m"``."""
 Places: TypeAlias = Place | Iterable[Place]
-LocationList: TypeAlias = "list[list[Any]] | NDArray[Any] | Path | None"
-"""The parts of each place, `FlatCell` cells as the rows of an array, or a file."""
+LocationList: TypeAlias = "list[list[Any]] | NDArray[Any] | Path | bytes | None"
+"""The parts of each place, `FlatCell` cells as the rows of an array, a file, or a file's text."""
 
 
 def shortened(plan: list[str]) -> str:
@@ -45,6 +46,8 @@ def places(given: Any, shape: Cell) -> LocationList:
     if given is None or isinstance(given, os.PathLike):
         return given
     refuse_sparse(given)
+    if text := points_text(given):
+        return text
     if _is_index(given, len(shape)):
         if len(given[0]) - len(shape) not in (0, 1):
             return _listed(np.column_stack(given), shape)
@@ -71,6 +74,29 @@ def places(given: Any, shape: Cell) -> LocationList:
         given = array if hasattr(given, "columns") else given
     items = _items(given)
     return [place(items)] if any(map(_is_part, items)) else [place(item) for item in items]
+
+
+def points_text(given: Any) -> bytes | None:
+    """Geometries as GeoJSON, or a data frame whose columns name the coordinates as CSV."""
+    if isinstance(given, list | tuple) and given and hasattr(given[0], "__geo_interface__"):
+        geometry = {"features": [item.__geo_interface__ for item in given]}
+    elif hasattr(given, "__geo_interface__"):
+        geometry = dict(given.__geo_interface__)
+    else:
+        names = {str(name).lower() for name in getattr(given, "columns", ())}
+        is_named = not names.isdisjoint({"x", "lon", "lng", "longitude", "name", "id"})
+        return given.to_csv(index=False).encode() if is_named and hasattr(given, "to_csv") else None
+    if crs := getattr(given, "crs", None):
+        geometry["crs"] = {"properties": {"name": crs_text(crs)}}  # type: ignore[assignment]
+    # A value that JSON cannot hold, such as a date, is only an attribute.
+    text = json.dumps(geometry, default=str)
+    return json.dumps(json.loads(text, parse_constant=lambda _: None)).encode()
+
+
+def crs_text(crs: Any) -> str | None:
+    if hasattr(crs, "to_wkt"):
+        return str(crs.to_wkt())
+    return None if crs is None else str(crs)
 
 
 def sources(given: Any, shape: Cell) -> LocationList:

@@ -50,7 +50,8 @@ class Field:
 
     @cached_property
     def nearest(self) -> NDArray[Any]:
-        """Each cell's nearest source, as its index in `sources` or its label; the first wins a tie.
+        """Each cell's nearest source, as its label if all are numbers, and otherwise as its index
+        in `sources` and `labels`. The first wins a tie.
         An unreached cell has -1, or ``inf`` if any label is negative or fractional."""
         return self._field.nearest().reshape(self.grid.shape)
 
@@ -65,6 +66,11 @@ class Field:
     def sources(self) -> list[Cell | None]:
         """The sources or targets as listed, with ``None`` where `snap` found no cell."""
         return [self.grid._unflatten([cell])[0] if cell else None for cell in self._field.sources()]
+
+    @property
+    def labels(self) -> list[str | None] | None:
+        """The label of each of `sources`, if they came with any."""
+        return self._field.labels()
 
     @property
     def reached(self) -> int:

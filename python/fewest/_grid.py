@@ -74,7 +74,9 @@ class Grid:
         else:
             native = _from_array(cells, reading)
         if spacing is not None or origin is not None or transform is not None or crs is not None:
-            native = native.placed((spacing, _origin(origin), _affine(transform), _crs_text(crs)))
+            native = native.placed(
+                (spacing, _origin(origin), _affine(transform), _arguments.crs_text(crs))
+            )
         self._adopt(native, reading)
         if isinstance(cells, np.ndarray):
             self._cells = weakref.ref(cells)
@@ -159,9 +161,36 @@ class Grid:
         """The six numbers of rasterio's ``Affine``, on a placed map."""
         return self._map.transform()
 
+    @property
+    def crs(self) -> str | None:
+        """The reference system, as ``"EPSG:32633"`` or as well-known text, if the map has one."""
+        return self._map.crs()
+
     def cell(self, place: Place) -> Cell:
         """The free cell that `place` names, such as ``"1.5m,-2m"`` on a placed map."""
         return self._unflatten([self._map.cell(_arguments.place(place), False)])[0]
+
+    def cells(self, positions: object) -> NDArray[np.intp]:
+        """The cell that holds each position, as an array with a cell in each row. It may be a wall.
+
+        `positions` is an array with an x and a y in each row, in the map's own system; the
+        ``pathlib.Path`` of a file of points; a data frame with such a file's columns; or anything
+        with ``__geo_interface__``, such as a ``GeoDataFrame``, which is converted from its `crs`.
+        """
+        points = (
+            positions if isinstance(positions, os.PathLike) else _arguments.points_text(positions)
+        )
+        if points is not None:
+            cells = self._map.cells(points)
+        else:
+            array = np.ascontiguousarray(positions, np.float64)
+            if array.ndim != 2 or array.shape[1] != 2:
+                raise ValueError(
+                    f"the positions have the shape {array.shape}\n"
+                    "help: give an x and a y in each row"
+                )
+            cells = self._map.cells_at(array)
+        return np.array(self._unflatten(cells), np.intp).reshape(-1, len(self.shape))
 
     def position(self, cell: Place) -> tuple[float, float]:
         """The centre of a cell of a placed map, as x and y in the map's own unit."""
@@ -290,7 +319,13 @@ def _from_array(cells: ArrayLike, reading: dict[str, Any]) -> _native.Map:
     if isinstance(cells, list | tuple) and any(hasattr(row, "mask") for row in cells):
         cells = np.ma.stack(cells)
     given = _array(cells)
-    values, mask = _native_values(given), _mask(cells)
+    values, mask = _native_values(_row_major(given)), _mask(cells)
+    if given.dtype == bool and any(
+        reading.get(name) is not None and reading[name] is not False
+        for name in (*_READING, "costs", "gis")
+    ):
+        # Pillow's true is the byte 255, which matters where the values themselves do.
+        values = np.minimum(values, 1)
     layers = len(given) if given.ndim == 3 else None
     if layers:
         values = values.reshape(-1, given.shape[-1])
@@ -326,12 +361,6 @@ def _affine(transform: Sequence[float] | None) -> tuple[float, ...] | None:
             "help: `Affine.from_gdal` takes them in GDAL's order"
         )
     return numbers[:6] or None
-
-
-def _crs_text(crs: Any) -> str | None:
-    if hasattr(crs, "to_wkt"):
-        return str(crs.to_wkt())
-    return None if crs is None else str(crs)
 
 
 def _values_text(values: Values) -> str:
@@ -372,6 +401,16 @@ def _array(cells: ArrayLike) -> NDArray[Any]:
     return values
 
 
+def _row_major(values: NDArray[Any]) -> NDArray[Any]:
+    """Transposes a sparse mask in Fortran's order, for which NumPy takes ten times as long."""
+    is_mask = values.ndim == 3 and values.itemsize == 1 and values.dtype.kind in "biu"
+    if not (is_mask and values.flags.fnc) or np.count_nonzero(values) > values.size // 16:
+        return values
+    ordered = np.zeros(values.shape, values.dtype)
+    _native.transpose_sparse(values.T.view(np.uint8), ordered.view(np.uint8))
+    return ordered
+
+
 def _native_values(values: NDArray[Any]) -> NDArray[Any]:
     kind, size = values.dtype.kind, values.dtype.itemsize
     if kind not in "biuf":
@@ -379,8 +418,7 @@ def _native_values(values: NDArray[Any]) -> NDArray[Any]:
             f"the array's type is {values.dtype}, and a map needs real numbers or booleans"
         )
     if kind == "b":
-        # Pillow's true is the byte 255.
-        return np.ascontiguousarray(values.view(np.uint8) != 0).view(np.uint8)
+        return np.ascontiguousarray(values).view(np.uint8)
     return np.require(
         values, f"f{4 if size <= 4 else 8}" if kind == "f" else f"{kind}{size}", ["C", "A"]
     )

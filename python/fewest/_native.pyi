@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from ._arguments import Cost, FlatCell, LocationList, Path
 
-__all__ = ["VERSION", "Field", "Map", "Rules", "command"]
+__all__ = ["VERSION", "Field", "Map", "Rules", "command", "transpose_sparse"]
 
 _Limits: TypeAlias = tuple[object, object, object, object]
 _Keywords: TypeAlias = dict[str, Any]
 _FoundPath: TypeAlias = tuple[Cost | None, list[FlatCell], list[str] | None, _Keywords]
-_Measures: TypeAlias = tuple[
-    float | None, list[tuple[float, float]] | None, list[tuple[float, float, float]] | None
-]
+_Line: TypeAlias = list[tuple[float, float]]
+_Measures: TypeAlias = tuple[float | None, _Line | None, list[list[float]], list[_Line]]
+_Flags: TypeAlias = tuple[bool, bool]
 _Queries: TypeAlias = list[tuple[list[Any], list[Any]]] | Path
 _RulesReading: TypeAlias = tuple[Any, ...]
 _Route: TypeAlias = tuple[Cost, list[FlatCell]]
@@ -28,6 +28,9 @@ VERSION: str
 
 def command(words: Sequence[str], launcher: Sequence[str]) -> int:
     """Run a command line, and return its exit status."""
+
+def transpose_sparse(source: NDArray[np.uint8], target: NDArray[np.uint8]) -> None:
+    """Copy the values that are not 0 to an array with the three axes in reverse."""
 
 @final
 class Map:
@@ -73,15 +76,21 @@ class Map:
         amounts: tuple[object, object],
         flags: tuple[bool, bool],
     ) -> Field: ...
+    def cells(self, points: LocationList) -> list[FlatCell]: ...
+    def cells_at(self, positions: NDArray[np.float64]) -> list[FlatCell]: ...
+    def crs(self) -> str | None: ...
     def route(
-        self, starts: LocationList, goals: LocationList, steps: _Keywords
+        self, starts: LocationList, goals: LocationList, steps: _Keywords, flags: _Flags
     ) -> _Route | None: ...
     def routes(
-        self, queries: _Queries, steps: _Keywords, threads: int | None
+        self, queries: _Queries, steps: _Keywords, flags: _Flags, threads: int | None
     ) -> list[_Route | None]: ...
     def route_costs(
-        self, queries: _Queries, steps: _Keywords, threads: int | None
+        self, queries: _Queries, steps: _Keywords, flags: _Flags, threads: int | None
     ) -> list[Cost | None]: ...
+    def matrix(
+        self, sources: LocationList, targets: LocationList, steps: _Keywords, threads: int | None
+    ) -> tuple[NDArray[Any], list[int]]: ...
     def drive(
         self, starts: LocationList, goals: LocationList, robot: _Keywords
     ) -> _Drive | None: ...
@@ -105,6 +114,7 @@ class Field:
     def paths(self, cells: LocationList) -> tuple[NDArray[np.intp], list[int]]: ...
     def flee(self, factor: object) -> Field: ...
     def sources(self) -> list[FlatCell | None]: ...
+    def labels(self) -> list[str | None] | None: ...
     def summary(self) -> tuple[int, FlatCell | None]: ...
     def draw(self, is_nearest: bool, path: Path | None) -> bytes: ...
 

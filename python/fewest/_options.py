@@ -45,7 +45,7 @@ class GridOptions(Reading, Body, total=False):
 
 
 class StepOptions(GridOptions, total=False):
-    """The options of `field`, `route`, `routes` and `route_costs`."""
+    """The options of `field`, `route`, `routes`, `route_costs` and `matrix`."""
 
     layout: Literal["odd-r", "even-r", "odd-q", "even-q", "axial"] | None
     wrap: Literal["x", "y", "both"] | None
@@ -63,7 +63,7 @@ class DriveOptions(Reading, Body, total=False):
     costs: bool | None
     headings: Literal[4, 8] | None
     reverse_cost: float | None
-    footprint: str | tuple[Length, Length] | None
+    footprint: str | tuple[Length, Length] | Sequence[Sequence[Length]] | None
     snap: Length
     background: Literal[0, "nodata"] | None
 

@@ -1,6 +1,6 @@
 """What routes and drives have in common."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._arguments import Path
 from ._grid import Grid
@@ -25,10 +25,19 @@ class Way:
         return self.grid._map.measure(self._native_path())[1]
 
     @property
-    def waypoints(self) -> list[tuple[float, float, float]] | None:
-        """The x, y and yaw of the path's ends and bends, on a placed map. A yaw is in radians,
-        anticlockwise from east."""
-        return self.grid._map.measure(self._native_path())[2]
+    def waypoints(self) -> list[tuple[float, ...]]:
+        """The x, y and yaw of the path's ends and bends. A yaw is in radians, from the x axis
+        towards the y axis. On a map that is not placed, x is the column and y the row. In a volume
+        each is a layer, a row and a column."""
+        return list(map(tuple, self.grid._map.measure(self._native_path())[2]))
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any]:
+        """The line through the waypoints, in the system `Grid.crs`, for shapely and geopandas."""
+        lines = self.grid._map.measure(self._native_path())[3]
+        if len(lines) == 1:
+            return {"type": "LineString", "coordinates": lines[0]}
+        return {"type": "MultiLineString", "coordinates": lines}
 
     def save(self, path: Path) -> None:
         """Draw the path (``.png``, ``.svg``), or write its waypoints (``.csv``, ``.geojson``)."""

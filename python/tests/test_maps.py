@@ -255,3 +255,29 @@ def test_a_sparse_array_is_refused_by_name():
         ):
             with pytest.raises(ValueError, match="a sparse array"):
                 call(array)
+
+
+def test_a_matrix_has_a_row_for_each_source():
+    with pytest.warns(UserWarning, match="is a wall"):
+        costs = fewest.matrix(
+            [[1, 9, 0, 1]], [(0, 0), (0, 1), (0, 2)], [(0, 0), (0, 1)], costs=True
+        )
+    assert costs.tolist() == [[0, 9], [1, 0], [-1, -1]]
+    assert fewest.matrix([".#."], [(0, 0), (0, 2)], spacing=2).tolist() == [
+        [0, np.inf],
+        [np.inf, 0],
+    ]
+
+
+def test_waypoints_exist_on_every_map():
+    smooth = fewest.route(np.ones((4, 5)), (0, 0), (3, 4), smooth=True)
+    assert smooth.cost == 5 and [point[:2] for point in smooth.waypoints] == [(0, 0), (4, 3)]
+    assert fewest.route(np.ones((3, 2, 2)), (0, 1, 1), (2, 1, 1)).waypoints == [
+        (0, 1, 1),
+        (2, 1, 1),
+    ]
+
+
+def test_a_sparse_mask_is_the_same_in_either_order():
+    mask = np.random.default_rng(0).random((19, 8, 31)) < 0.03
+    assert (fewest.Grid(np.asfortranarray(mask)).free == mask).all()

@@ -2,10 +2,12 @@
 
 import json
 import pickle
+from pathlib import Path
 
 import fewest
 import numpy as np
 import pytest
+from command import run
 
 rasterio = pytest.importorskip("rasterio")
 pyproj = pytest.importorskip("pyproj")
@@ -414,3 +416,33 @@ def test_a_source_may_be_numbered_0():
     assert fewest.field(ONES, labels=labels, background=0).nearest[0, 1] == 1
     labels[:3] = 0
     assert fewest.field(ONES, labels=labels).nearest[0, 1] == 1
+
+
+def test_geopandas_gives_points_and_opens_paths(tmp_path):
+    geopandas = pytest.importorskip("geopandas")
+    from shapely.geometry import shape
+
+    raster = Path("examples/maps/valley-cost.tif").resolve()
+    valley = fewest.Grid.load(raster, gis=True)
+    xy = np.array([[500315.0, 4599295.0], [503915.0, 4599685.0], [501015.0, 4598005.0]])
+    columns = {"name": ["mill", "café", "=x"], "beds": [1, np.nan, 3]}
+    points = geopandas.GeoDataFrame(
+        columns, geometry=geopandas.points_from_xy(*xy.T), crs=valley.crs
+    )
+    cells = valley.cells(xy)
+    assert [valley.position(cell) for cell in cells] == list(map(tuple, xy))
+    for frame in points, points.to_crs(4326), points.to_crs(3035), points.get_coordinates():
+        assert (valley.cells(frame) == cells).all()
+    assert fewest.field(valley, points).labels == columns["name"]
+    costs = fewest.matrix(valley, points)
+    route = fewest.route(valley, cells[0], cells[1])
+    assert costs[0, 1] == pytest.approx(route.cost)
+    assert shape(route).length == pytest.approx(route.metres)
+
+    points.to_file(tmp_path / "points.geojson")
+    paths = tmp_path / "paths.geojson"
+    run("matrix", raster, "--gis", "--from", f"@{tmp_path / 'points.geojson'}", "-o", paths)
+    found = geopandas.read_file(paths).to_crs(valley.crs).set_index(["from", "to"])
+    assert len(found) == 6 and found["cost"]["café", "=x"] == pytest.approx(costs[1, 2])
+    ends = np.array(found.geometry["mill", "café"].coords)[[0, -1]]
+    np.testing.assert_allclose(ends, xy[:2], atol=0.01)

@@ -7,7 +7,7 @@ use fewest_io::map::World;
 use fewest_io::output::{Output, Sink, is_same_file};
 use fewest_io::picture::{Bars, Frames, Track};
 use fewest_io::side_files::{self, SideFile};
-use fewest_io::way::Way;
+use fewest_io::way::{Way, Ways};
 use fewest_io::{Error, Result, geojson};
 
 /// A result that can be written in several formats.
@@ -109,10 +109,27 @@ impl Export for Way<'_> {
 
     fn write(&self, extension: &str, out: &mut dyn Sink) -> io::Result<()> {
         match extension {
+            "svg" => Track::new(self).write_svg(out),
+            "png" => Track::new(self).write_png(out),
+            _ => {
+                let mut ways = Ways::new(self.map, &[]);
+                ways.push(self.clone(), Vec::new());
+                ways.write(extension, out)
+            }
+        }
+    }
+}
+
+impl Export for Ways<'_> {
+    const EXTENSIONS: &'static [&'static str] = Way::EXTENSIONS;
+
+    fn write(&self, extension: &str, out: &mut dyn Sink) -> io::Result<()> {
+        let ground = Way::route(self.map, None, &[]);
+        match extension {
             "csv" => self.write_csv(out),
             "geojson" => geojson::write(self, out),
-            "svg" => Track::new(self).write_svg(out),
-            _ => Track::new(self).write_png(out),
+            "svg" => Track::new(&ground).with(self).write_svg(out),
+            _ => Track::new(&ground).with(self).write_png(out),
         }
     }
 }

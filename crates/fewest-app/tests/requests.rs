@@ -159,7 +159,9 @@ fn a_thin_array_has_as_many_axes_as_its_queries() {
             LoadedMap::for_request::<()>(map.clone(), &steps, &mut [], Some(&mut file), &page())
                 .unwrap();
         assert_eq!(loaded.map().axes(), axes);
-        assert!(loaded.route_batch(&Queries::File(file), &steps, &page()).is_ok());
+        assert!(
+            loaded.route_batch(&Queries::File(file), &steps, Default::default(), &page()).is_ok()
+        );
     }
     let mut from = Some(vec![Location::<()>::File(text("0 1 1\n"))]);
     let loaded = LoadedMap::for_request(map, &steps, &mut [&mut from], None, &page()).unwrap();

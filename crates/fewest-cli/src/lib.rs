@@ -39,6 +39,7 @@ struct Arguments {
 enum Command {
     Field(maps::field::Arguments),
     Route(maps::route::Arguments),
+    Matrix(maps::matrix::Arguments),
     Drive(maps::drive::Arguments),
     Solve(rules::solve::Arguments),
     Explore(rules::explore::Arguments),
@@ -61,7 +62,7 @@ enum Command {
 
 /// The groups of commands, as `--help` lists them.
 const GROUPS: [(&str, &[&str]); 4] = [
-    ("Maps", &["field", "route", "drive"]),
+    ("Maps", &["field", "route", "matrix", "drive"]),
     ("Puzzles, from a rules file", &["solve", "explore", "table"]),
     ("Contest problems", &["test", "stress", "judge", "generate", "check", "package"]),
     ("Your shell", &["completions"]),
@@ -118,6 +119,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>, launcher: Vec<OsString>) -
     let result = console.check_environment().and_then(|()| match command {
         Command::Field(arguments) => arguments.run(&console),
         Command::Route(arguments) => arguments.run(&console),
+        Command::Matrix(arguments) => arguments.run(&console),
         Command::Drive(arguments) => arguments.run(&console),
         Command::Solve(arguments) => arguments.run(&console),
         Command::Explore(arguments) => arguments.run(&console),

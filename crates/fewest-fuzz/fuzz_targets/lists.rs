@@ -11,13 +11,15 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let map =
         MapView::new(Map::new(Grid::from_rows(&["...", ".#.", "..."]).unwrap(), Format::Chars));
     if let Some(routes) = checked(map.route_queries(text, &mut Vec::new())) {
-        assert!(
-            routes
-                .pairs
-                .iter()
-                .flatten()
-                .all(|pair| map.grid.is_free(pair.0) && map.grid.is_free(pair.1))
-        );
+        let mut ends = routes.pairs.iter().flatten().flat_map(|&(from, to)| [from, to]);
+        assert!(ends.all(|(row, col)| row < 3 && col < 3));
+    }
+    let mut placed = Map::clone(&map.source);
+    placed
+        .place_by_hand(Some(vec![30.0]), Some((500_000.0, 0.0)), None, Some("EPSG:32633"))
+        .unwrap();
+    for map in [&map, &MapView::new(placed)] {
+        checked(map.points(text, &mut Vec::new(), |words, notes| map.pose(words, notes)));
     }
     checked(map.drive_queries(text, &mut Vec::new()));
     checked(map.source(&place::words(text)));

@@ -24,6 +24,6 @@ pub use base::message::{Message, Note, Setting, Spelling};
 pub use file::input::Input;
 pub use file::{output, side_files};
 pub use gis::geojson;
-pub use parse::{amounts, columns, place, queries};
+pub use parse::{amounts, columns, place, points, queries};
 pub use text::Encoding;
-pub use write::{array, json, raster, way};
+pub use write::{array, csv, json, raster, way};

@@ -13,7 +13,7 @@ use fewest_io::text::{self, Number};
 use fewest_io::{Encoding, Error, Setting, amounts, quote};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyList, PyMapping, PyRange, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyInt, PyList, PyMapping, PyRange, PyString, PyTuple};
 use serde_json::Value as Json;
 
 use crate::failure::Result;
@@ -148,6 +148,8 @@ pub fn location<T: FromParts>(parts: &[Any], grid: &Grid) -> Location<T> {
 pub enum LocationList<'py> {
     Parts(Bound<'py, PyList>),
     Cells(PyReadonlyArray2<'py, usize>),
+    /// The text of a file of points.
+    Text(Bound<'py, PyBytes>),
     File(PathBuf),
 }
 
@@ -155,6 +157,10 @@ pub fn locations<T: FromParts>(given: Option<LocationList>, grid: &Grid) -> Resu
     Ok(match given {
         None => None,
         Some(LocationList::File(path)) => Some(vec![Location::File(InputFile::Path(path))]),
+        Some(LocationList::Text(text)) => {
+            let text = String::from_utf8_lossy(text.as_bytes()).into();
+            Some(vec![Location::File(InputFile::Text("the points".into(), text))])
+        }
         Some(LocationList::Parts(all)) => {
             Some(all.extract::<Vec<Parts>>()?.iter().map(|parts| location(parts, grid)).collect())
         }

@@ -4,7 +4,10 @@ use fewest::grid::{Cell, Distance, Distances, Grid, Price};
 use fewest_io::Error;
 use fewest_io::map::{Array, Map, Options};
 use fewest_io::text::Number;
-use numpy::{Element, IntoPyArray, PyArrayDescrMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{
+    Element, IntoPyArray, PyArrayDescrMethods, PyReadonlyArray2, PyReadonlyArray3,
+    PyReadwriteArray3, PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 
 use crate::arguments::Any;
@@ -88,4 +91,32 @@ pub fn each_cell<T, const N: usize>(grid: &Grid, value: impl Fn(Cell) -> [T; N])
         all.extend((0..grid.cols()).flat_map(|col| value((row, col))));
     }
     Ok(all)
+}
+
+/// Copies the bytes of an array of three axes into `target`, which is all zeros and has those axes
+/// in reverse. Only the cells that are not 0 are written, so it is fast if those are few.
+#[pyfunction]
+pub fn transpose_sparse(
+    source: PyReadonlyArray3<u8>,
+    mut target: PyReadwriteArray3<u8>,
+) -> Result<()> {
+    let &[cols, rows, layers] = source.shape() else { unreachable!("it has three axes") };
+    let (source, target) =
+        (source.as_slice().map_err(PyErr::from)?, target.as_slice_mut().map_err(PyErr::from)?);
+    for (line, values) in source.chunks(layers).enumerate() {
+        let start = line % rows * cols + line / rows;
+        let (words, rest) = values.as_chunks::<8>();
+        let mut copy = |first: usize, values: &[u8]| {
+            for (layer, &value) in (first..).zip(values).filter(|(_, value)| **value != 0) {
+                target[layer * rows * cols + start] = value;
+            }
+        };
+        words
+            .iter()
+            .enumerate()
+            .filter(|(_, word)| **word != [0; 8])
+            .for_each(|(at, word)| copy(8 * at, word));
+        copy(8 * words.len(), rest);
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use fewest::grid::{Cell, FieldBuilder};
+use fewest::grid::{Cell, FieldBuilder, LARGE_MAP_CELLS};
 use fewest_app::maps::FieldInfo;
 use fewest_io::{Encoding, Error, Setting};
 use numpy::{IntoPyArray, PyArray1};
@@ -17,6 +17,9 @@ use crate::options;
 
 /// A field of more cells than this gives its memory to the array of distances, in place of a copy.
 const MOST_COPIED_CELLS: usize = 1 << 26;
+/// So does a large field with more cells than this for each free one, since searching it again
+/// takes little longer than the copy would.
+const CELLS_PER_SEARCHED_CELL: usize = 16;
 
 enum State {
     Computed(Arc<fewest::grid::Field>),
@@ -56,7 +59,9 @@ impl Field {
 impl Field {
     fn distances<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
         let field = self.computed(py)?;
-        if field.grid().rows() * field.grid().cols() > MOST_COPIED_CELLS
+        let cells = field.grid().rows() * field.grid().cols();
+        let is_mostly_walls = || field.grid().free_cells() * CELLS_PER_SEARCHED_CELL < cells;
+        if (cells > MOST_COPIED_CELLS || (cells > LARGE_MAP_CELLS && is_mostly_walls()))
             && let Some(builder) = field.question()
         {
             *self.state() = State::Moved(Box::new(builder));
@@ -68,6 +73,7 @@ impl Field {
     }
 
     fn nearest<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        self.info.check_labels()?;
         let field = self.computed(py)?;
         Ok(arrays::array(py, py.detach(|| field.all_nearest().map(|all| self.info.labelled(all)))?))
     }
@@ -137,6 +143,10 @@ impl Field {
         Ok(self.info.sources(&*self.computed(py)?))
     }
 
+    fn labels(&self, py: Python) -> Result<Option<Vec<Option<String>>>> {
+        Ok(self.info.labels(&*self.computed(py)?))
+    }
+
     fn summary(&self, py: Python) -> Result<(usize, Option<Cell>)> {
         let field = self.computed(py)?;
         let summary = py.detach(|| field.summary());
@@ -145,6 +155,9 @@ impl Field {
 
     fn draw(&self, py: Python, is_nearest: bool, path: Option<PathBuf>) -> Result<Vec<u8>> {
         let field = self.computed(py)?;
+        if is_nearest {
+            self.info.check_labels()?;
+        }
         let array =
             || if is_nearest { self.info.nearest(&field) } else { self.info.distances(&field) };
         call::export(py, path, &self.inputs, array)

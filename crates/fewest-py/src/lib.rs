@@ -22,7 +22,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{field::Field, map::Map, rules::Rules};
+    use crate::{arrays::transpose_sparse, field::Field, map::Map, rules::Rules};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

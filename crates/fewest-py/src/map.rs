@@ -6,14 +6,14 @@ use std::sync::Arc;
 use fewest::grid::{Cell, Distance, Distances, Grid, Neighbourhood, Route, Trip};
 use fewest_app::Report;
 use fewest_app::maps::{
-    BatchSink, Body, DriveRequest, FieldRequest, Layer, LoadedMap, MoveChoice, RouteRequest,
-    Spacing, StepOptions,
+    BatchSink, Body, DriveRequest, FieldRequest, Layer, LoadedMap, Location, MatrixRequest,
+    MoveChoice, RouteOptions, RouteRequest, Spacing, StepOptions,
 };
 use fewest_io::map::{self, volume};
 use fewest_io::output::is_same_file;
 use fewest_io::text::heading;
 use fewest_io::way::Way;
-use fewest_io::{Encoding, Input, Setting, Spelling};
+use fewest_io::{Encoding, Error, Input, Setting, Spelling};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -30,8 +30,9 @@ type Ends<'py> = Option<LocationList<'py>>;
 type Placement<'py> = (Option<Any<'py>>, Option<(f64, f64)>, Option<[f64; 6]>, Option<String>);
 /// A path's cost, its cells, a robot's heading at each, and the keywords that it was found with.
 type FoundPath<'py> = (Any<'py>, Vec<Cell>, Option<Vec<String>>, Keywords<'py>);
-/// A path's length in metres, its positions and its waypoints.
-type Measures = (Option<f64>, Option<Vec<(f64, f64)>>, Option<Vec<(f64, f64, f64)>>);
+/// A path's length in metres, its positions, its waypoints and the lines between those.
+type Measures = (Option<f64>, Option<Line>, Vec<[f64; 3]>, Vec<Line>);
+type Line = Vec<(f64, f64)>;
 type Numbers<'py> = (Bound<'py, PyArray1<f64>>, Vec<(usize, u64)>);
 type Pose = (usize, usize, String);
 
@@ -209,6 +210,30 @@ impl Map {
         })
     }
 
+    /// The cells of some points, which may be walls.
+    fn cells(&self, py: Python, points: LocationList) -> Result<Vec<Cell>> {
+        let points: Vec<Location<Cell>> = locations(Some(points), self.grid())?.unwrap_or_default();
+        let prepare = |call: &Call| self.loaded.prepare(&StepOptions::default(), call);
+        let prepared = call::run_quietly(py, self.encoding, prepare)?;
+        call::run(py, ONE_THREAD, self.encoding, |call| prepared.cells(&points, call))
+    }
+
+    /// The cell that holds each row's x and y.
+    fn cells_at(&self, positions: PyReadonlyArray2<f64>) -> Result<Vec<Cell>> {
+        let no_place = || Error::new("only a ROS map or a placed raster has positions");
+        let world = self.source().world.as_ref().ok_or_else(no_place)?;
+        let positions = positions.as_slice().map_err(PyErr::from)?.as_chunks().0.iter().enumerate();
+        let cell = |(row, &[x, y]): (usize, &[f64; 2])| {
+            Ok(world.cell((x, y)).map_err(|it| it.because(format!("row {row}")))?)
+        };
+        positions.map(cell).collect()
+    }
+
+    fn crs(&self) -> Option<String> {
+        let crs = &self.source().world.as_ref()?.crs;
+        crs.epsg.map(|code| format!("EPSG:{code}")).or_else(|| crs.prj())
+    }
+
     /// Whether each cell is free. With `as_read`, the body is not applied.
     fn free<'py>(&self, py: Python<'py>, as_read: bool) -> Result<Bound<'py, PyArray1<bool>>> {
         let grid = if as_read { self.loaded.map().without_body() } else { self.grid() };
@@ -259,17 +284,44 @@ impl Map {
         Ok(Field::new(field, self.inputs.clone()))
     }
 
-    fn route(&self, starts: Ends, goals: Ends, steps: Keywords) -> Result<Option<RouteParts>> {
+    fn route(
+        &self,
+        starts: Ends,
+        goals: Ends,
+        steps: Keywords,
+        flags: [bool; 2],
+    ) -> Result<Option<RouteParts>> {
         let (from, to) = (locations(starts, self.grid())?, locations(goals, self.grid())?);
-        let request = RouteRequest { from, to, steps: options::steps(&steps)? };
+        let request = RouteRequest {
+            from,
+            to,
+            steps: options::steps(&steps)?,
+            options: route_options(flags),
+        };
         let result = self.run(steps.py(), ONE_THREAD, |call| self.loaded.route(&request, call))?;
         Ok(result.best.map(route_parts))
+    }
+
+    fn matrix<'py>(
+        &self,
+        sources: Ends,
+        targets: Ends,
+        steps: Keywords<'py>,
+        threads: Option<i128>,
+    ) -> Result<(Any<'py>, [usize; 2])> {
+        let (from, to) = (locations(sources, self.grid())?, locations(targets, self.grid())?);
+        let request =
+            MatrixRequest { from, to, steps: options::steps(&steps)?, needs_paths: false };
+        let matrix = self.run(steps.py(), threads, |call| self.loaded.matrix(&request, call))?;
+        let shape = matrix.shape();
+        Ok((arrays::array(steps.py(), matrix.costs), shape))
     }
 
     fn routes(
         &self,
         queries: Any,
         steps: Keywords,
+        flags: [bool; 2],
         threads: Option<i128>,
     ) -> Result<Vec<Option<RouteParts>>> {
         let (py, queries, steps) =
@@ -277,7 +329,7 @@ impl Map {
         let mut all = Vec::new();
         self.run(py, threads, |call| {
             self.loaded
-                .route_batch(&queries, &steps, call)?
+                .route_batch(&queries, &steps, route_options(flags), call)?
                 .routes(call, collect_into(&mut all, route_parts))
         })?;
         Ok(all)
@@ -287,6 +339,7 @@ impl Map {
         &self,
         queries: Any,
         steps: Keywords,
+        flags: [bool; 2],
         threads: Option<i128>,
     ) -> Result<Vec<Option<Cost>>> {
         let (py, queries, steps) =
@@ -294,7 +347,7 @@ impl Map {
         let mut all = Vec::new();
         self.run(py, threads, |call| {
             self.loaded
-                .route_batch(&queries, &steps, call)?
+                .route_batch(&queries, &steps, route_options(flags), call)?
                 .costs(call, collect_into(&mut all, Cost::from))
         })?;
         Ok(all)
@@ -331,8 +384,7 @@ impl Map {
 
     fn measure(&self, found: FoundPath) -> Result<Measures> {
         self.with_geometry(found, |way| {
-            let positions = way.positions();
-            Ok((way.metres(), positions.clone(), positions.and(way.waypoints())))
+            Ok((way.metres(), way.positions(), way.waypoints(), way.lines()))
         })
     }
 
@@ -413,6 +465,10 @@ fn collect_into<T, P: Send>(all: &mut Vec<Option<P>>, parts: fn(T) -> P) -> impl
         all.extend(answers.into_iter().map(|answer| answer.map(parts)));
         Ok(())
     }
+}
+
+fn route_options([smooth, closest]: [bool; 2]) -> RouteOptions {
+    RouteOptions { smooth, closest }
 }
 
 type RouteParts = (Cost, Vec<Cell>);

@@ -211,13 +211,19 @@ fn footprint(given: &Any) -> Result<Option<Footprint>> {
     match given.extract::<[Any; 2]>() {
         Ok([long, wide]) if !given.is_instance_of::<PyString>() => {
             let sides = length(&long, Setting::Footprint)?.zip(length(&wide, Setting::Footprint)?);
-            Ok(sides.map(|(long, wide)| Footprint(long, wide)))
+            Ok(sides.map(|(long, wide)| Footprint::rectangle(long, wide)))
         }
-        _ => Ok(Some(
-            given
-                .to_string()
-                .parse::<Footprint>()
-                .map_err(|it| it.in_option(Setting::Footprint))?,
-        )),
+        _ => {
+            let corners = given
+                .extract::<Vec<[Any; 2]>>()
+                .ok()
+                .filter(|_| !given.is_instance_of::<PyString>());
+            let listed = |all: Vec<[Any; 2]>| {
+                all.iter().map(|[x, y]| format!("[{x},{y}]")).collect::<Vec<_>>().join(",")
+            };
+            let text =
+                corners.map_or_else(|| given.to_string(), |all| format!("[{}]", listed(all)));
+            Ok(Some(text.parse::<Footprint>().map_err(|it| it.in_option(Setting::Footprint))?))
+        }
     }
 }

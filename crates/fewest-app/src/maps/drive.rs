@@ -43,7 +43,13 @@ impl LoadedMap {
             }
         };
         let cells = |stances: Vec<Stance>| stances.into_iter().map(|stance| stance.cell).collect();
-        let result = BestPath { prepared, starts: cells(starts), goals: cells(goals), best };
+        let result = BestPath {
+            prepared,
+            starts: cells(starts),
+            goals: cells(goals),
+            best,
+            is_closest: false,
+        };
         Ok(Report::new(result, vehicle.engine()))
     }
 
@@ -56,26 +62,27 @@ impl LoadedMap {
         sink: impl BatchSink<Trip>,
     ) -> Result<Report<()>> {
         let (prepared, vehicle) = self.vehicle(robot, context)?;
-        let mut pairs = match queries {
-            Queries::Pairs(given) => prepared.pairs(given, context)?,
-            Queries::File(file) => {
-                let pairs = context.parse(file.open(context)?, |text, notes| {
-                    prepared.map.drive_queries(text, notes)
-                })?;
-                pairs.into_iter().map(Some).collect()
-            }
-        };
-        prepared.snap_pairs(&mut pairs, context)?;
-        robot.check_headings(pairs.iter().flatten().flat_map(|(from, to)| [from, to]))?;
+        let mut batch = prepared.read_batch(queries, MapView::drive_queries, context)?;
+        robot.check_headings(batch.pairs.iter().flatten().flat_map(|(from, to)| [from, to]))?;
         let engine = vehicle.engine();
         let mut sides = vec![(prepared, vehicle)];
         sides.extend(self.water.as_ref().map(|water| water.vehicle(robot, context)).transpose()?);
-        answer_in_chunks(
-            &pairs,
+        let prepared = &sides[0].0;
+        let why_blocked = |end: Stance| {
+            let fits = sides.iter().map(|side| side.1.fits(end)).collect::<Result<Vec<_>, _>>()?;
+            let misfit = || format!("the robot does not fit at {}", prepared.map.name(end.cell));
+            Ok::<_, Error>(
+                (!fits.contains(&true))
+                    .then(|| prepared.why_blocked(end.cell).unwrap_or_else(misfit)),
+            )
+        };
+        prepared.settle_batch(
+            &mut batch,
+            |from, to| Ok(why_blocked(from)?.or(why_blocked(to)?)),
             context,
-            |pairs| on_each_side(&sides, pairs, Vehicle::drives),
-            sink,
         )?;
+        let answer = |pairs: &[_]| on_each_side(&sides, pairs, Vehicle::drives);
+        answer_in_chunks(&batch.pairs, context, answer, sink)?;
         Ok(Report::new((), engine))
     }
 

@@ -1,28 +1,81 @@
 //! Resolving and snapping the starts and goals of a request on a prepared map.
 
+use std::collections::HashMap;
+use std::fmt;
+
 use fewest::grid::Cell;
-use fewest_io::map::Raster;
-use fewest_io::{Error, Note, Result, Setting, fallible, message, place};
+use fewest_io::columns::Listed;
+use fewest_io::map::{MapView, Raster};
+use fewest_io::queries::Batch;
+use fewest_io::{Error, Note, Result, Setting, fallible, message, printable, quote};
 
 use super::layer::{Background, read_raster};
-use super::location::{Endpoint, Location, Locations, any_cell, inside, note_decimals, resolve};
+use super::location::{Endpoint, Location, Locations, Queries, note_decimals, resolve};
 use super::prepared::PreparedMap;
 use crate::context::Context;
 
 /// From here on, a float cannot hold every whole number.
 const MAX_EXACT_LABEL: f64 = (1u64 << 53) as f64;
 
-/// Starts or goals, with the label of each that a raster marked.
+/// What a raster's value, or a column of a file of points, calls a point.
+#[derive(Clone)]
+pub(super) enum Label {
+    Number(f64),
+    Text(String),
+}
+
+impl From<String> for Label {
+    fn from(text: String) -> Self {
+        // Text such as `007` stays text, since its number would be written differently.
+        let number = text.parse::<u64>().ok().filter(|number| number.to_string() == text);
+        number
+            .map(|it| it as f64)
+            .filter(|&it| it < MAX_EXACT_LABEL)
+            .map_or(Self::Text(text), Self::Number)
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// Starts or goals, with their labels.
 pub(super) struct Endpoints<T> {
     pub(super) all: Vec<T>,
-    pub(super) labels: Vec<Option<f64>>,
+    /// The list may end early, where no later endpoint has a label.
+    pub(super) labels: Vec<Option<Label>>,
+    /// The error for a label that two points have. Only a result that shows the labels reports it.
+    pub(super) repeated: Option<Error>,
     /// The indices, among all that were given, of the endpoints that snapped to no cell.
     pub(super) dropped: Vec<usize>,
 }
 
 impl<T> Endpoints<T> {
     fn new() -> Self {
-        Self { all: Vec::new(), labels: Vec::new(), dropped: Vec::new() }
+        Self { all: Vec::new(), labels: Vec::new(), repeated: None, dropped: Vec::new() }
+    }
+
+    fn add_points(&mut self, points: Vec<Listed<T>>, file: &str) {
+        let mut lines = HashMap::new();
+        self.labels.resize(self.all.len(), None);
+        for Listed { entry, label, line } in points {
+            if let Some(label) = &label
+                && let Some(earlier) = lines.insert(label.clone(), line)
+            {
+                let error =
+                    Error::new(format!("the label {} is also on line {earlier}", quote(label)));
+                let help =
+                    "give each point a label of its own, or rename the column to number them";
+                self.repeated.get_or_insert(error.help(help).at(line).in_file(file));
+            }
+            self.all.push(entry);
+            self.labels.push(label.map(Label::from));
+        }
     }
 }
 
@@ -35,35 +88,67 @@ impl PreparedMap {
         setting: Setting,
         context: &impl Context,
     ) -> Result<Endpoints<T>> {
-        let map = &self.map;
-        let mut endpoints = Endpoints::new();
-        if locations.is_none() {
-            endpoints.all = self.marked(setting)?;
+        self.snap_all(self.resolve_all(&self.map, locations.as_deref(), setting, context)?, context)
+    }
+
+    /// As [`endpoints`](Self::endpoints), but an endpoint may be a wall, and none is left out.
+    pub(super) fn endpoints_or_walls(
+        &self,
+        locations: Option<&[Location<Cell>]>,
+        setting: Setting,
+        context: &impl Context,
+    ) -> Result<Endpoints<Cell>> {
+        let mut endpoints =
+            self.resolve_all(&self.map.allowing_walls(), locations, setting, context)?;
+        let mut notes = Vec::new();
+        for cell in &mut endpoints.all {
+            *cell = self.snapped(*cell, &mut notes)?.unwrap_or(*cell);
         }
-        note_decimals(map, locations.iter().flatten(), context);
-        for location in locations.iter().flatten() {
+        context.note_all("", notes);
+        Ok(endpoints)
+    }
+
+    /// The cells that `locations` name, after any snapping. They may be walls.
+    pub fn cells(&self, locations: &[Location<Cell>], context: &impl Context) -> Result<Vec<Cell>> {
+        Ok(self.endpoints_or_walls(Some(locations), Setting::Cells, context)?.all)
+    }
+
+    fn resolve_all<T: Endpoint>(
+        &self,
+        map: &MapView,
+        locations: Option<&[Location<T>]>,
+        setting: Setting,
+        context: &impl Context,
+    ) -> Result<Endpoints<T>> {
+        let Some(locations) = locations else {
+            return Ok(Endpoints { all: marked(map, setting)?, ..Endpoints::new() });
+        };
+        let (mut endpoints, mut notes) = (Endpoints::new(), Vec::new());
+        note_decimals(map, locations, context);
+        for location in locations {
             let Location::File(file) = location else {
-                endpoints
-                    .all
-                    .push(resolve(map, location).map_err(|error| error.in_option(setting))?);
+                let end = resolve(map, location, &mut notes);
+                endpoints.all.push(end.map_err(|error| error.in_option(setting))?);
                 continue;
             };
             let input = file.open(context)?;
+            let name = input.name().to_owned();
             if Raster::is_in(&input) {
-                let name = input.name().to_owned();
                 let marked = self.labelled::<T>(&read_raster(input, map, context)?, context);
                 let marked = marked.map_err(|error| error.in_file(name))?;
                 endpoints.labels.resize(endpoints.all.len(), None);
                 endpoints.all.extend(marked.all);
                 endpoints.labels.extend(marked.labels);
             } else {
-                let read = |words: &[&str]| T::parse(map, words);
-                endpoints
-                    .all
-                    .extend(context.parse(input, |text, notes| place::listed(text, notes, read))?);
+                let read = |words: &[&str], notes: &mut Vec<Note>| T::parse(map, words, notes);
+                endpoints.add_points(
+                    context.parse(input, |text, notes| map.points(text, notes, read))?,
+                    &name,
+                );
             }
         }
-        self.snap_all(endpoints, context)
+        context.note_all("", notes);
+        Ok(endpoints)
     }
 
     /// The cells of `raster` that are not background, with their values as labels.
@@ -91,7 +176,7 @@ impl PreparedMap {
             let is_usable = grid.is_free(cell) || self.map.source.is_across_shore(cell);
             if is_usable || self.map.geometry.snaps {
                 fallible::push(&mut endpoints.all, cell.into())?;
-                fallible::push(&mut endpoints.labels, Some(label))?;
+                fallible::push(&mut endpoints.labels, Some(Label::Number(label)))?;
             } else {
                 walls.push(cell);
             }
@@ -119,12 +204,12 @@ impl PreparedMap {
         if !self.map.geometry.snaps {
             return Ok(endpoints);
         }
-        let mut kept = Endpoints::new();
+        let mut kept = Endpoints { repeated: endpoints.repeated, ..Endpoints::new() };
         let mut notes = Vec::new();
         for (index, end) in endpoints.all.into_iter().enumerate() {
             if let Some(end) = self.snap_one(end, &mut notes)? {
                 kept.all.push(end);
-                kept.labels.extend(endpoints.labels.get(index));
+                kept.labels.extend(endpoints.labels.get(index).cloned());
             } else {
                 kept.dropped.push(index);
             }
@@ -139,81 +224,88 @@ impl PreparedMap {
         Ok(Some(end))
     }
 
-    /// Snaps both ends of each query. A query becomes `None` if an end snaps to no cell.
-    pub(super) fn snap_pairs<T: Endpoint>(
+    /// Resolves a batch, or has `read` read its file. An end may be a wall.
+    pub(super) fn read_batch<T: Endpoint>(
         &self,
-        pairs: &mut [Option<(T, T)>],
+        queries: &Queries<T>,
+        read: impl FnOnce(&MapView, &str, &mut Vec<Note>) -> Result<Batch<T>>,
+        context: &impl Context,
+    ) -> Result<Batch<T>> {
+        let given = match queries {
+            Queries::Pairs(given) => given,
+            Queries::File(file) => {
+                return context
+                    .parse(file.open(context)?, |text, notes| read(&self.map, text, notes));
+            }
+        };
+        let (map, mut notes) = (self.map.allowing_walls(), Vec::new());
+        note_decimals(&map, given.iter().flat_map(|(from, to)| [from, to]), context);
+        let mut pairs = Vec::with_capacity(given.len());
+        for (number, (from, to)) in given.iter().enumerate() {
+            let mut end = |location| {
+                resolve(&map, location, &mut notes)
+                    .map_err(|error| error.because(format!("query {number}")))
+            };
+            pairs.push(Some((end(from)?, end(to)?)));
+        }
+        context.note_all("", notes);
+        Ok(Batch { pairs, listed: Vec::new(), published: None })
+    }
+
+    /// Snaps both ends of each query. A query becomes `None`, with a note, if an end snaps to no
+    /// cell or if `blocked` gives a reason that it has no path.
+    pub(super) fn settle_batch<T: Endpoint>(
+        &self,
+        batch: &mut Batch<T>,
+        blocked: impl Fn(T, T) -> Result<Option<String>>,
         context: &impl Context,
     ) -> Result<()> {
-        if !self.map.geometry.snaps {
-            return Ok(());
-        }
         let mut notes = Vec::new();
-        for pair in pairs {
-            if let Some((from, to)) = *pair {
-                *pair = self.snap_one(from, &mut notes)?.zip(self.snap_one(to, &mut notes)?);
+        for (number, pair) in batch.pairs.iter_mut().enumerate() {
+            let Some((from, to)) = *pair else { continue };
+            *pair = self.snap_one(from, &mut notes)?.zip(self.snap_one(to, &mut notes)?);
+            if let Some(why) = pair.map(|(from, to)| blocked(from, to)).transpose()?.flatten() {
+                let query = match batch.listed.get(number) {
+                    Some(Listed { label: Some(label), line, .. }) => {
+                        format!("{} on line {line}", printable(label))
+                    }
+                    Some(listed) => format!("the query on line {}", listed.line),
+                    None => format!("query {number}"),
+                };
+                notes.push(message![query, " has no path: ", why]);
+                *pair = None;
             }
         }
         context.note_all("", notes);
         Ok(())
     }
 
-    /// The cells that `locations` name, after any snapping. They may be walls.
-    pub fn cells(&self, locations: &[Location<Cell>], context: &impl Context) -> Result<Vec<Cell>> {
+    /// Why no path can start or end at `cell`, if none can.
+    pub(super) fn why_blocked(&self, cell: Cell) -> Option<String> {
         let map = &self.map;
-        let mut cells = Vec::new();
-        for location in locations {
-            if let Location::File(file) = location {
-                let read = |words: &[&str]| inside(map, map.any_cell(words)?);
-                cells.extend(
-                    context.parse(file.open(context)?, |text, notes| {
-                        place::listed(text, notes, read)
-                    })?,
-                );
-            } else {
-                cells.push(any_cell(map, location)?);
-            }
+        if map.grid.is_free(cell) || map.source.is_across_shore(cell) {
+            return None;
         }
-        let mut notes = Vec::new();
-        for cell in &mut cells {
-            *cell = self.snapped(*cell, &mut notes)?.unwrap_or(*cell);
-        }
-        context.note_all("", notes);
-        Ok(cells)
+        let fact =
+            if map.without_body().is_free(cell) { "is too near a wall" } else { "is a wall" };
+        Some(format!("cell {} {fact}", map.name(cell)))
     }
+}
 
-    /// The cells that the map marks with `S`, or with `G` if `setting` is `To`.
-    fn marked<T: Endpoint>(&self, setting: Setting) -> Result<Vec<T>> {
-        let (letter, cells) = match setting {
-            Setting::To => ('G', &self.map.source.goals),
-            _ => ('S', &self.map.source.starts),
-        };
-        if cells.is_empty() {
-            let cause = message!["there is no ", setting, ", and the map marks no ", letter];
-            let form = if self.map.axes() == 2 { "ROW,COL" } else { "LAYER,ROW,COL" };
-            return Err(Error::new(cause).help(message!["say ", setting.with(form)]));
-        }
-        for &cell in cells {
-            let checked = self.map.checked(cell, false);
-            checked.map_err(|error| error.because(format!("the map's {letter}")))?;
-        }
-        Ok(cells.iter().map(|&cell| cell.into()).collect())
+/// The cells that the map marks with `S`, or with `G` if `setting` is `To`.
+fn marked<T: Endpoint>(map: &MapView, setting: Setting) -> Result<Vec<T>> {
+    let (letter, cells) = match setting {
+        Setting::To => ('G', &map.source.goals),
+        _ => ('S', &map.source.starts),
+    };
+    if cells.is_empty() {
+        let cause = message!["there is no ", setting, ", and the map marks no ", letter];
+        let form = if map.axes() == 2 { "ROW,COL" } else { "LAYER,ROW,COL" };
+        return Err(Error::new(cause).help(message!["say ", setting.with(form)]));
     }
-
-    pub(super) fn pairs<T: Endpoint>(
-        &self,
-        given: &[(Location<T>, Location<T>)],
-        context: &impl Context,
-    ) -> Result<Vec<Option<(T, T)>>> {
-        note_decimals(&self.map, given.iter().flat_map(|(from, to)| [from, to]), context);
-        let mut pairs = Vec::with_capacity(given.len());
-        for (number, (from, to)) in given.iter().enumerate() {
-            let end = |location| {
-                resolve(&self.map, location)
-                    .map_err(|error| error.because(format!("query {number}")))
-            };
-            pairs.push(Some((end(from)?, end(to)?)));
-        }
-        Ok(pairs)
+    for &cell in cells {
+        let checked = map.checked(cell, false);
+        checked.map_err(|error| error.because(format!("the map's {letter}")))?;
     }
+    Ok(cells.iter().map(|&cell| cell.into()).collect())
 }

@@ -7,7 +7,7 @@ use fewest_io::map::{MapView, Raster};
 use fewest_io::place::Length;
 use fewest_io::{Error, Result, Setting, message};
 
-use super::endpoints::Endpoints;
+use super::endpoints::{Endpoints, Label};
 use super::field_array::{FieldInfo, SourceLabels};
 use super::layer::Layer;
 use super::loaded::LoadedMap;
@@ -153,25 +153,19 @@ impl FieldRequest {
         };
         if let (Some(raster), Some(_)) = (&raster, locations) {
             let label = |source: &Source| {
-                Some(raster.values[source.cell.0 * map.grid.cols() + source.cell.1])
+                Some(Label::Number(raster.values[source.cell.0 * map.grid.cols() + source.cell.1]))
             };
             endpoints.labels = endpoints.all.iter().map(label).collect();
         }
-        let labels = endpoints.labels.iter().flatten().copied().collect::<Vec<f64>>();
-        if !labels.is_empty() && labels.len() < endpoints.all.len() {
-            context.note("not every source has a label, so all are counted from 0 instead".into());
-        }
-        let Endpoints { all, dropped, .. } = endpoints;
-        let numbers =
-            (0..all.len() + dropped.len()).filter(|it| dropped.binary_search(it).is_err());
-        let numbers = (!dropped.is_empty()).then(|| numbers.map(|it| it as f64).collect());
-        let labels = if labels.len() == all.len() { Some(labels) } else { numbers };
+        let Endpoints { all, labels, repeated, dropped } = endpoints;
+        let labels =
+            SourceLabels::new(labels, all.len(), dropped, repeated.filter(|_| raster.is_none()));
         if let Some(water) = loaded.water_under(&all)? {
             *prepared = water.prepare(&self.steps, context)?;
         }
         let grid = &prepared.map.grid;
         let builder = if is_backward { grid.field_to(all) } else { grid.field_from(all) };
-        Ok((builder, SourceLabels { labels, dropped }))
+        Ok((builder, labels))
     }
 }
 

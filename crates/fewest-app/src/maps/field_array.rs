@@ -9,9 +9,10 @@ use fewest_io::map::{MapView, World};
 use fewest_io::output::Sink;
 use fewest_io::picture::Heat;
 use fewest_io::way::Way;
-use fewest_io::{Error, Result, json, raster};
+use fewest_io::{Error, Result, csv, json, raster};
 use serde_json::json;
 
+use super::endpoints::Label;
 use super::prepared::PreparedMap;
 use super::route::route_json;
 use super::run::on_map;
@@ -32,10 +33,48 @@ pub struct FieldInfo {
 /// How a field's sources are identified in the array of nearest sources.
 #[derive(Clone, Default)]
 pub(super) struct SourceLabels {
-    /// The label that replaces each source's index.
-    pub(super) labels: Option<Vec<f64>>,
+    /// The number that replaces each source's index.
+    labels: Option<Vec<f64>>,
+    /// The label of each source, if any is text. A source that has none has its number.
+    names: Option<Vec<String>>,
+    /// Whether the user gave the sources labels.
+    are_given: bool,
     /// The indices of the sources that snapped to no cell, and so are not in the field.
-    pub(super) dropped: Vec<usize>,
+    dropped: Vec<usize>,
+    repeated: Option<Error>,
+}
+
+impl SourceLabels {
+    pub(super) fn new(
+        mut given: Vec<Option<Label>>,
+        count: usize,
+        dropped: Vec<usize>,
+        repeated: Option<Error>,
+    ) -> Self {
+        let are_given = given.iter().any(Option::is_some);
+        given.resize(if are_given { count } else { 0 }, None);
+        let numbers = || (0..count + dropped.len()).filter(|it| dropped.binary_search(it).is_err());
+        let number = |label: &Option<Label>| {
+            if let Some(Label::Number(it)) = label { Some(*it) } else { None }
+        };
+        let own = given.iter().map(number).collect::<Option<Vec<f64>>>().filter(|_| are_given);
+        let name = |(label, number): (&Option<Label>, usize)| {
+            label.as_ref().map_or(number.to_string(), Label::to_string)
+        };
+        let names =
+            (are_given && own.is_none()).then(|| given.iter().zip(numbers()).map(name).collect());
+        let labels =
+            own.or_else(|| (!dropped.is_empty()).then(|| numbers().map(|it| it as f64).collect()));
+        Self { labels, names, are_given, dropped, repeated }
+    }
+
+    fn name(&self, source: usize) -> String {
+        match (&self.names, &self.labels) {
+            (Some(names), _) => names[source].clone(),
+            (None, Some(labels)) => labels[source].to_string(),
+            (None, None) => source.to_string(),
+        }
+    }
 }
 
 /// A field's distances or its nearest sources, ready to be written.
@@ -52,6 +91,25 @@ impl FieldInfo {
 
     pub fn nearest<'a>(&'a self, field: &'a Field) -> FieldArray<'a> {
         FieldArray { info: self, field, is_nearest: true }
+    }
+
+    /// Fails if two sources have one label, so that the nearest could not be named.
+    pub fn check_labels(&self) -> Result<()> {
+        self.source_labels.repeated.clone().map_or(Ok(()), Err)
+    }
+
+    /// Whether some label is text, which an array of numbers cannot hold.
+    pub fn has_text_labels(&self) -> bool {
+        self.source_labels.names.is_some()
+    }
+
+    /// The label of each of [`sources`](Self::sources), if the user gave any.
+    pub fn labels(&self, field: &Field) -> Option<Vec<Option<String>>> {
+        let mut names = (0..).map(|source| self.source_labels.name(source));
+        let all = || {
+            self.sources(field).into_iter().map(|cell| cell.and_then(|_| names.next())).collect()
+        };
+        self.source_labels.are_given.then(all)
     }
 
     /// The sources as they were listed, with `None` for one that snapped to no cell.
@@ -147,15 +205,30 @@ impl FieldArray<'_> {
 
     pub fn heat(&self) -> Heat<'_> {
         let map = &self.info.prepared.map;
-        let heat = match self.is_nearest {
-            true => Heat::of_nearest(map, self.field, self.info.source_labels.labels.as_deref()),
-            false => Heat::new(map, self.field),
-        };
+        let (labels, mut heat) = (&self.info.source_labels, Heat::new(map, self.field));
+        if self.is_nearest || labels.are_given {
+            heat = heat
+                .with_names((0..self.field.sources().len()).map(|it| labels.name(it)).collect());
+        }
+        if self.is_nearest {
+            heat = heat.as_zones();
+        }
         heat.towards(&self.info.goals)
     }
 
     /// Writes a row of numbers on each line, and a blank line between layers.
     pub fn write_text(&self, out: &mut dyn Write, separator: u8) -> io::Result<()> {
+        if let Some(names) = self.info.source_labels.names.as_ref().filter(|_| self.is_nearest) {
+            let names: Vec<String> = names.iter().map(|name| csv::text(name, separator)).collect();
+            let name = |&source: &i32| names.get(source as usize).map_or("-1", String::as_str);
+            let nearest = self.field.all_nearest().map_err(io::Error::other)?;
+            let line = |row: &[i32]| {
+                row.iter().map(name).collect::<Vec<_>>().join(&char::from(separator).to_string())
+            };
+            return nearest
+                .chunks(self.field.grid().cols())
+                .try_for_each(|row| writeln!(out, "{}", line(row)));
+        }
         let unreached = if self.is_signed() { "inf" } else { "-1" };
         array::write_text(out, self.blocks(), self.field.grid().shape(), separator, unreached)
     }

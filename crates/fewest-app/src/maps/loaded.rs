@@ -6,7 +6,7 @@ use fewest::grid::Cell;
 use fewest_io::map::{Map, MapView};
 use fewest_io::{Note, Result};
 
-use super::location::{Location, Locations, any_cell, lists_voxels, note_decimals, resolve};
+use super::location::{Location, Locations, lists_voxels, note_decimals, resolve};
 use super::prepared::{PreparedMap, apply_body};
 use super::steps::{Body, MoveChoice, StepOptions};
 use crate::context::{Context, InputFile};
@@ -32,6 +32,8 @@ pub struct BestPath<T> {
     pub goals: Vec<Cell>,
     /// The path, or `None` if there is none.
     pub best: Option<T>,
+    /// Whether it ends near a goal that cannot be reached.
+    pub is_closest: bool,
 }
 
 impl LoadedMap {
@@ -115,6 +117,7 @@ impl LoadedMap {
         context: &impl Context,
     ) -> Result<Cell> {
         note_decimals(&self.map, [location], context);
-        if may_be_wall { any_cell(&self.map, location) } else { resolve(&self.map, location) }
+        let map = if may_be_wall { &self.map.allowing_walls() } else { &self.map };
+        resolve(map, location, &mut Vec::new())
     }
 }

@@ -2,7 +2,7 @@
 
 use fewest::grid::{Cell, Source, Stance};
 use fewest_io::map::{MapView, Raster};
-use fewest_io::{Error, Result, place};
+use fewest_io::{Error, Note, Result, place};
 
 use crate::context::{Context, InputFile};
 
@@ -30,7 +30,7 @@ pub trait Endpoint: From<Cell> + Copy {
     fn cell(&mut self) -> &mut Cell;
 
     /// Parses the words that a user typed.
-    fn parse(map: &MapView, words: &[&str]) -> Result<Self>;
+    fn parse(map: &MapView, words: &[&str], notes: &mut Vec<Note>) -> Result<Self>;
 }
 
 impl Endpoint for Cell {
@@ -38,7 +38,7 @@ impl Endpoint for Cell {
         self
     }
 
-    fn parse(map: &MapView, words: &[&str]) -> Result<Self> {
+    fn parse(map: &MapView, words: &[&str], _: &mut Vec<Note>) -> Result<Self> {
         map.cell(words)
     }
 }
@@ -48,8 +48,8 @@ impl Endpoint for Stance {
         &mut self.cell
     }
 
-    fn parse(map: &MapView, words: &[&str]) -> Result<Self> {
-        map.pose(words)
+    fn parse(map: &MapView, words: &[&str], notes: &mut Vec<Note>) -> Result<Self> {
+        map.pose(words, notes)
     }
 }
 
@@ -58,25 +58,8 @@ impl Endpoint for Source {
         &mut self.cell
     }
 
-    fn parse(map: &MapView, words: &[&str]) -> Result<Self> {
+    fn parse(map: &MapView, words: &[&str], _: &mut Vec<Note>) -> Result<Self> {
         map.source(words)
-    }
-}
-
-pub(super) fn inside(map: &MapView, cell: Cell) -> Result<Cell> {
-    if cell.0 < map.grid.rows() && cell.1 < map.grid.cols() {
-        Ok(cell)
-    } else {
-        map.checked(cell, true)
-    }
-}
-
-/// Resolves a location that may be a wall.
-pub(super) fn any_cell(map: &MapView, location: &Location<Cell>) -> Result<Cell> {
-    match location {
-        &Location::Exact(cell) => inside(map, cell),
-        Location::Text(text) => inside(map, map.any_cell(&place::words(text))?),
-        Location::File(_) => resolve(map, location),
     }
 }
 
@@ -100,13 +83,17 @@ pub(super) fn note_decimals<'a, T: 'a>(
     }
 }
 
-pub(super) fn resolve<T: Endpoint>(map: &MapView, location: &Location<T>) -> Result<T> {
+pub(super) fn resolve<T: Endpoint>(
+    map: &MapView,
+    location: &Location<T>,
+    notes: &mut Vec<Note>,
+) -> Result<T> {
     match location {
         &Location::Exact(mut end) => {
             map.checked(*end.cell(), true)?;
             Ok(end)
         }
-        Location::Text(text) => T::parse(map, &place::words(text)),
+        Location::Text(text) => T::parse(map, &place::words(text), notes),
         Location::File(_) => {
             Err(Error::new("one location is needed here, and a file lists several"))
         }

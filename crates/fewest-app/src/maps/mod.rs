@@ -1,4 +1,4 @@
-//! Requests on maps: fields, routes and drives.
+//! Requests on maps: fields, routes, matrices and drives.
 
 mod drive;
 mod endpoints;
@@ -7,6 +7,7 @@ mod field_array;
 mod layer;
 mod loaded;
 mod location;
+mod matrix;
 mod prepared;
 mod robot;
 mod route;
@@ -20,8 +21,9 @@ pub use field_array::{FieldArray, FieldInfo};
 pub use layer::{Background, Layer};
 pub use loaded::{BestPath, LoadedMap};
 pub use location::{Location, Locations, Queries};
+pub use matrix::{Matrix, MatrixFiles, MatrixRequest};
 pub use prepared::PreparedMap;
 pub use robot::{Footprint, RobotOptions, stride};
-pub use route::{RouteBatch, RouteRequest, route_json};
+pub use route::{RouteBatch, RouteOptions, RouteRequest};
 pub use run::{BatchSink, on_map};
 pub use steps::{Body, MoveChoice, Spacing, StepOptions, walk};

@@ -44,7 +44,7 @@ impl PreparedMap {
             let help = message!["give ", Setting::Gis, " where the map is made or loaded"];
             return Err(Error::new(cause).help(help));
         }
-        steps.gis |= base.source.is_gis && !steps.is_for_robot;
+        steps.gis |= base.source.is_gis && steps.headings.is_none();
         let neighbourhood = steps.neighbourhood(base, context)?;
         let spacing = steps.sides(base, context)?;
         let mut lattice = steps.lattice(neighbourhood.clone(), spacing.as_deref())?;
@@ -67,15 +67,16 @@ impl PreparedMap {
             },
             wrap: steps.wrap,
             spacing,
-            has_slopes: steps.elevation.is_some(),
+            heights: None,
+            headings: steps.headings,
             has_jumps: !matches!(neighbourhood, None | Some(Neighbourhood::Square(_))),
             has_unit_diagonals: neighbourhood == Some(Moves::Eight.into()),
             snaps: steps.snap.is_some(),
             ..base.geometry
         };
-        let Geometry { hexes, wrap, has_slopes, .. } = map.geometry;
+        let Geometry { hexes, wrap, .. } = map.geometry;
         let drops_prices = steps.ignores_prices && map.has_prices && steps.body.inflate.is_some();
-        let is_plain = hexes.is_none() && wrap == Default::default() && !has_slopes;
+        let is_plain = hexes.is_none() && wrap == Default::default() && steps.elevation.is_none();
         if body != default_body || !is_plain || drops_prices {
             map.grid = map.before_body.take().unwrap_or(map.grid);
             if drops_prices {
@@ -83,6 +84,7 @@ impl PreparedMap {
                 map.has_prices = false;
             }
             if let Some(climb) = climb(&mut map, &steps, context)? {
+                map.geometry.heights = Some(climb.heights().clone());
                 lattice = lattice.climb(climb);
             }
             let notes = apply_body(&mut map, body)?;
@@ -169,7 +171,7 @@ fn climb(map: &mut MapView, steps: &StepOptions, context: &impl Context) -> Resu
 }
 
 /// The lattice of the map's cells, with no moves or spacing of a query.
-fn plain_lattice(map: &MapView) -> Lattice {
+pub(super) fn plain_lattice(map: &MapView) -> Lattice {
     let hexes = map.geometry.hexes.map(Neighbourhood::Hex);
     hexes.map_or_else(Lattice::default, Lattice::new).wrap(map.geometry.wrap)
 }
@@ -213,6 +215,7 @@ pub(super) fn apply_body(map: &mut MapView, body: Body) -> Result<Vec<Note>> {
             .map_err(|error| Error::from(error).in_option(Setting::Size))?;
     }
     map.geometry.body = body.size.filter(|&size| size > 1);
+    map.geometry.has_thick_walls = body.radius.is_some() || map.geometry.body.is_some();
     map.geometry.is_inflated = body.inflate.is_some();
     map.before_body = (body != Body::default()).then_some(read);
     Ok(notes)

@@ -23,37 +23,63 @@ pub struct RobotOptions {
     pub headings: Option<usize>,
     /// The cost of `back` as a multiple of the cost of `go`. Without it there is no `back`.
     pub reverse_cost: Option<Distance>,
-    /// The rectangle that the robot covers.
+    /// The shape that the robot covers.
     pub footprint: Option<Footprint>,
     /// Only `body`, `snap` and `background` apply to a robot.
     pub steps: StepOptions,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub struct Footprint(pub Length, pub Length);
+/// The corners of a robot's outline, ahead and to the left. Each coordinate is a factor times a length.
+#[derive(Clone, PartialEq)]
+pub struct Footprint(Vec<[(f64, Length); 2]>);
 
-/// Reads `1.0mx0.5m`, or `5x3` in cells.
+/// Reads `1.0mx0.5m`, `5x3` in cells, or corners as Nav2 lists them: `[[0.5m, 0.25m], …]`.
 impl FromStr for Footprint {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let help = "write the length and the width, each with its unit: 1.0mx0.5m, or 5x3 in cells";
+        let help = "write the length and the width, each with its unit: 1.0mx0.5m, or 5x3 in cells; \
+            or the corners, as in [[0.5m,0m],[-0.2m,0.3m],[-0.2m,-0.3m]]";
         let malformed = || Error::new(format!("{} is not a footprint", quote(text))).help(help);
-        let (length, width) = text.split_once(['x', 'X', '×']).ok_or_else(malformed)?;
-        match (length.trim().parse()?, width.trim().parse()?) {
-            (length @ Length::Metres(_), width @ Length::Metres(_)) => Ok(Self(length, width)),
-            (Length::Metres(_), _) | (_, Length::Metres(_)) => Err(malformed()),
-            (length, width) => Ok(Self(length, width)),
-        }
+        let footprint = if let Some((length, width)) = text.split_once(['x', 'X', '×']) {
+            Self::rectangle(length.trim().parse()?, width.trim().parse()?)
+        } else {
+            let coordinate = |word: &str| match word.trim().strip_prefix('-') {
+                Some(size) => Ok::<_, Error>((-1.0, size.parse()?)),
+                None => Ok((1.0, word.trim().parse()?)),
+            };
+            let corner = |text: &str| {
+                let (ahead, left) = text
+                    .trim_matches(['[', ']', ',', ' ', '\n'])
+                    .split_once(',')
+                    .ok_or_else(malformed)?;
+                Ok([coordinate(ahead)?, coordinate(left)?])
+            };
+            let corners = text.trim().strip_prefix('[').ok_or_else(malformed)?.split('[').skip(1);
+            Self(corners.map(corner).collect::<Result<_>>()?)
+        };
+        let lengths = || footprint.0.as_flattened().iter().map(|it| it.1);
+        let is_metres = |length: Length| matches!(length, Length::Metres(_));
+        let is_zero = |length| length == Length::Cells(Number::Whole(0));
+        let is_mixed =
+            lengths().any(is_metres) && !lengths().all(|it| is_metres(it) || is_zero(it));
+        if is_mixed || footprint.0.is_empty() { Err(malformed()) } else { Ok(footprint) }
     }
 }
 
 impl Footprint {
-    /// The length and the width in cells.
-    pub fn in_cells(self, map: &MapView) -> Result<(f64, f64)> {
-        let cells =
-            |length| map.in_cells(length).map_err(|error| error.in_option(Setting::Footprint));
-        Ok((cells(self.0)?.to_f64(), cells(self.1)?.to_f64()))
+    pub fn rectangle(length: Length, width: Length) -> Self {
+        let shares = [(0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5), (0.5, -0.5)];
+        Self(shares.map(|(ahead, left)| [(ahead, length), (left, width)]).into())
+    }
+
+    pub fn in_cells(&self, map: &MapView) -> Result<Vec<(f64, f64)>> {
+        let cells = |(factor, length): (f64, Length)| {
+            let cells =
+                map.in_cells(length).map_err(|error| error.in_option(Setting::Footprint))?;
+            Ok::<_, Error>(factor * cells.to_f64())
+        };
+        self.0.iter().map(|&[ahead, left]| Ok((cells(ahead)?, cells(left)?))).collect()
     }
 }
 
@@ -93,7 +119,7 @@ impl RobotOptions {
             snap: self.steps.snap,
             background: self.steps.background,
             ignores_prices: !self.costs,
-            is_for_robot: true,
+            headings: Some(self.headings()),
             ..StepOptions::default()
         }
     }
@@ -126,9 +152,8 @@ impl RobotOptions {
         if pays_prices {
             vehicle = vehicle.pay_prices();
         }
-        if let Some(footprint) = self.footprint {
-            let (length, width) = footprint.in_cells(map)?;
-            vehicle = vehicle.footprint(length, width);
+        if let Some(footprint) = &self.footprint {
+            vehicle = vehicle.outline(&footprint.in_cells(map)?);
         }
         Ok(vehicle)
     }

@@ -34,8 +34,9 @@ pub struct StepOptions {
     pub background: Option<Background>,
     /// Whether the map's own prices are ignored.
     pub ignores_prices: bool,
-    /// Whether these are a robot's steps, which are in cells even on a map read for a GIS.
-    pub is_for_robot: bool,
+    /// The number of headings, if these are a robot's steps. Those are in cells even on a map read
+    /// for a GIS.
+    pub headings: Option<usize>,
 }
 
 /// The shape of what moves over a map, if that is more than a point.
@@ -248,7 +249,7 @@ fn read_moves(text: &str, axes: usize, notes: &mut Vec<Note>) -> Result<Vec<Step
             "the header lists the columns in another order; a move gives its row before its column";
         return Err(first.error(cause).help(help));
     }
-    read_list(text, 1, notes, |line, words| {
+    let steps = read_list(text, 1, None, notes, |line, words, _| {
         let malformed =
             || Error::new(format!("{} is not a move", quote(line.text.trim()))).help(&help);
         let change = |word: &&str| {
@@ -273,5 +274,6 @@ fn read_moves(text: &str, axes: usize, notes: &mut Vec<Note>) -> Result<Vec<Step
             return Err(Error::new("the move leads to no other cell").help("remove it"));
         }
         step(&offset, length.into(), axes)
-    })
+    })?;
+    Ok(steps.into_iter().map(|listed| listed.entry).collect())
 }

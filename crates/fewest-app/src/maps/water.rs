@@ -52,15 +52,12 @@ fn is_across_shore(map: &MapView, mut end: impl Endpoint) -> bool {
 }
 
 /// Answers each pair with the searcher of the side that holds both its ends. A pair that lies on
-/// both sides has no path.
+/// both sides, or on a wall, has no path.
 pub(super) fn on_each_side<S, E: Endpoint, T>(
     sides: &[(Arc<PreparedMap>, S)],
     pairs: &[(E, E)],
     answer: impl Fn(&S, &[(E, E)]) -> Answers<T>,
 ) -> Answers<T> {
-    if let [(_, searcher)] = sides {
-        return answer(searcher, pairs);
-    }
     let mut answers: Vec<Option<T>> = pairs.iter().map(|_| None).collect();
     for (prepared, searcher) in sides {
         let is_here = |mut end: E| prepared.map.grid.is_free(*end.cell());

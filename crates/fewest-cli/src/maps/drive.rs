@@ -60,8 +60,9 @@ pub struct Arguments {
     /// Allow `back`, at C times the cost of `go`
     #[arg(long, value_name = "C", value_parser = amounts::cost, allow_hyphen_values = true, help_heading = "The robot")]
     reverse_cost: Option<Distance>,
-    /// The robot's rectangle, centred on its cell, as length by width: 1.0mx0.5m, or 5x3 in cells
-    #[arg(long, value_name = "LxW", allow_hyphen_values = true, help_heading = "The robot")]
+    /// The robot's rectangle, as length by width: 1.0mx0.5m, or 5x3 in cells; or its corners, as
+    /// in Nav2: [[0.5m,0.25m],...]
+    #[arg(long, value_name = "SHAPE", allow_hyphen_values = true, help_heading = "The robot")]
     footprint: Option<Footprint>,
     #[command(flatten)]
     map: MapArguments,
@@ -81,7 +82,7 @@ impl Arguments {
             costs: self.map.has_prices(),
             headings: self.headings,
             reverse_cost: self.reverse_cost,
-            footprint: self.footprint,
+            footprint: self.footprint.clone(),
             steps,
         };
         if let Some(file) = files.optional_input(&self.queries)? {
@@ -105,9 +106,10 @@ impl Arguments {
         check_formats(&outputs, loaded.map(), Way::check)?;
         let report = loaded.drive(&request, console)?;
 
-        let BestPath { prepared, starts, goals, best } = report.value;
+        let BestPath { prepared, starts, goals, best, .. } = report.value;
         let map = &prepared.map;
-        let footprint = self.footprint.map(|footprint| footprint.in_cells(map)).transpose()?;
+        let footprint =
+            self.footprint.as_ref().map(|footprint| footprint.in_cells(map)).transpose()?;
         let way =
             drive_geometry(map, best.as_ref()).between(starts, goals).with_footprint(footprint);
         files.export(&way, &outputs)?;

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use fewest_app::Export;
 use fewest_app::maps::{FieldArray, FieldRequest, LoadedMap};
-use fewest_io::{Result, Setting, json};
+use fewest_io::output::Output;
+use fewest_io::{Result, Setting, json, printable};
 
 use super::options::{MapArguments, StepArguments, factor, layer, length};
 use super::{check_formats, locations, write_cost, write_path};
@@ -84,6 +85,18 @@ impl Arguments {
         }
 
         let (field, info) = &report.value;
+        if !self.nearest.is_empty() {
+            info.check_labels()?;
+        }
+        let holds_numbers = |it: &&Output| matches!(it.extension(), "npy" | "tif" | "tiff" | "asc");
+        if let Some(output) = outputs[self.output.len()..]
+            .iter()
+            .find(holds_numbers)
+            .filter(|_| info.has_text_labels())
+        {
+            let name = printable(&output.name().to_string_lossy());
+            log("note", format!("{name} cannot hold the labels, so it numbers the points from 0"));
+        }
         let map = &info.prepared.map;
         let cells = cells.map(|cells| info.prepared.cells(&cells, console)).transpose()?;
         let (distances, nearest) = (info.distances(field), info.nearest(field));

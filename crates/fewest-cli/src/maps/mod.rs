@@ -2,6 +2,7 @@
 
 pub mod drive;
 pub mod field;
+pub mod matrix;
 mod options;
 pub mod route;
 

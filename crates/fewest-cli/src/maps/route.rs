@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use fewest::grid::{Cell, Distance, Route};
 use fewest_app::Export;
-use fewest_app::maps::{BestPath, LoadedMap, Queries, RouteBatch, RouteRequest, route_json};
+use fewest_app::maps::{BestPath, LoadedMap, Queries, RouteBatch, RouteOptions, RouteRequest};
 use fewest_io::picture::Track;
 use fewest_io::queries::Published;
-use fewest_io::way::Way;
+use fewest_io::way::{Way, Ways};
 use fewest_io::{Result, json};
 
 use super::options::{MapArguments, StepArguments};
@@ -34,12 +34,18 @@ pub struct Arguments {
     #[arg(long, value_name = "CELL", allow_hyphen_values = true, help_heading = "The question")]
     to: Vec<String>,
     /// Answer a batch: one `ROW COL ROW COL` per line, or a Moving AI .scen
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "output"], help_heading = "The question")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to"], help_heading = "The question")]
     queries: Option<PathBuf>,
+    /// If the goal cannot be reached, end at the closest cell that can
+    #[arg(long, help_heading = "The question")]
+    closest: bool,
+    /// Replace runs of steps with straight segments, where those are clear and cost no more
+    #[arg(long, help_heading = "Results")]
+    smooth: bool,
     /// Also print the paths of a batch
     #[arg(long, requires = "queries", help_heading = "Results")]
     paths: bool,
-    /// Draw the route (.png, .svg), or write its bends (.csv, .geojson); may be repeated
+    /// Draw the routes (.png, .svg), or write their bends (.csv, .geojson); may be repeated
     #[arg(short, long, value_name = "FILE", help_heading = "Results")]
     output: Vec<PathBuf>,
     #[command(flatten)]
@@ -58,16 +64,21 @@ impl Arguments {
         let mut queries = files.optional_input(&self.queries)?;
         let ends = &mut [&mut from, &mut to];
         let loaded = LoadedMap::for_request(map, &steps, ends, queries.as_mut(), console)?;
-        if let Some(file) = queries {
-            let batch = loaded.route_batch(&Queries::File(file), &steps, console)?;
-            return self.batch(&batch, steps.matches_scenario() && !self.map.has_prices(), console);
-        }
-
         let outputs = files.add_outputs(&self.output, Way::EXTENSIONS)?;
         check_formats(&outputs, loaded.map(), Way::check)?;
-        let report = loaded.route(&RouteRequest { from, to, steps }, console)?;
-
-        let BestPath { prepared, starts, goals, best } = report.value;
+        let options = self.options();
+        if let Some(file) = queries {
+            let batch = loaded.route_batch(&Queries::File(file), &steps, options, console)?;
+            let is_plain = steps.matches_scenario()
+                && !self.map.has_prices()
+                && options == RouteOptions::default();
+            let mut ways = Ways::new(&batch.prepared.map, &["query"]);
+            let status = self.batch(&batch, is_plain, &mut ways, console)?;
+            files.export(&ways, &outputs)?;
+            return Ok(status);
+        }
+        let report = loaded.route(&RouteRequest { from, to, steps, options }, console)?;
+        let BestPath { prepared, starts, goals, best, is_closest } = report.value;
         let map = &prepared.map;
         let cost = best.as_ref().map(|route| route.cost);
         let path = best.as_ref().map(|route| &route.path[..]);
@@ -85,33 +96,50 @@ impl Arguments {
             write!(out, "\npath")?;
             write_path(out, map, &route.path)
         };
-        console.answer(&report.algorithm, || route_json(map, cost, path), text)?;
+        let object = || {
+            let mut object = options.json(map, cost, path);
+            if self.closest {
+                object["closest"] = is_closest.into();
+            }
+            object
+        };
+        console.answer(&report.algorithm, object, text)?;
         Ok(Status::of(&best))
     }
 
-    fn batch(
+    fn options(&self) -> RouteOptions {
+        RouteOptions { smooth: self.smooth, closest: self.closest }
+    }
+
+    /// Prints the answers, and adds their paths to `ways` if an output needs them.
+    fn batch<'a>(
         &self,
-        batch: &RouteBatch,
+        batch: &'a RouteBatch,
         matches_scenario: bool,
+        ways: &mut Ways<'a>,
         console: &Console,
     ) -> Result<Status> {
         let map = &batch.prepared.map;
         let mut costs = Vec::new();
         let report = console.stream(|stream| {
-            if batch.published.is_some() && matches_scenario {
+            if !self.output.is_empty() || (batch.queries.published.is_some() && matches_scenario) {
                 stream.outlast_reader();
             }
             let mut print = |cost, path: Option<&[Cell]>| {
+                if let Some(path) = path.filter(|_| !self.output.is_empty()) {
+                    ways.push(Way::route(map, cost, path), vec![batch.label(costs.len())]);
+                }
                 costs.push(cost);
+                let path = path.filter(|_| self.paths);
                 stream.print(|out| {
                     if console.json {
-                        return json::write_line(out, &route_json(map, cost, path));
+                        return json::write_line(out, &self.options().json(map, cost, path));
                     }
                     write_cost(out, cost)?;
                     write_path(out, map, path.unwrap_or_default())
                 })
             };
-            if !self.paths {
+            if !self.paths && self.output.is_empty() {
                 let print_all =
                     |all: Vec<_>| all.into_iter().try_for_each(|cost| print(cost, None));
                 return batch.costs(console, print_all);
@@ -124,7 +152,7 @@ impl Arguments {
             })
         })?;
         console.print_stats(&report.algorithm);
-        let Some(published) = &batch.published else { return Ok(Status::Answered) };
+        let Some(published) = &batch.queries.published else { return Ok(Status::Answered) };
         if matches_scenario {
             return Ok(compare(published, &costs));
         }

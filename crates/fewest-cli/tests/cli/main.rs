@@ -8,6 +8,7 @@ mod judge;
 mod lattices;
 mod lengths;
 mod misreads;
+mod points;
 mod puzzles;
 mod rasters;
 mod released;

@@ -53,11 +53,14 @@ settings! {
     Background: "--background", "background";
     Flee: "--flee", "flee";
     Corridor: "--corridor", "corridor";
+    Smooth: "--smooth", "smooth";
     Headings: "--headings", "headings";
     ReverseCost: "--reverse-cost", "reverse_cost";
     Footprint: "--footprint", "footprint";
     From: "--from", "start";
     To: "--to", "to";
+    Cells: "--paths", "cells";
+    Targets: "--to", "targets";
     Sources: "--from", "sources";
     Within: "--within", "within";
     Stride: "--stride", "stride";

@@ -34,6 +34,18 @@ pub(crate) fn parse_aux_xml(_: &str) -> Result<Metadata> {
     refuse("a raster's .aux.xml file")
 }
 
+pub(crate) enum Conversion {}
+
+impl Conversion {
+    pub(crate) fn new(_: Option<&Crs>, _: &Crs) -> Option<Box<Self>> {
+        None
+    }
+
+    pub(crate) fn apply(&self, _: Point) -> Option<Point> {
+        match *self {}
+    }
+}
+
 impl GeoKeys {
     pub fn into_crs(self) -> Crs {
         Crs { unit: refuse("reference systems"), geo_keys: self, ..Crs::default() }
@@ -74,7 +86,7 @@ pub mod geojson {
         }
     }
 
-    pub fn write(_: &Way, _: &mut dyn Write) -> io::Result<()> {
+    pub fn write(_: &crate::way::Ways, _: &mut dyn Write) -> io::Result<()> {
         super::refuse("GeoJSON").map_err(io::Error::other)
     }
 }

@@ -1,4 +1,4 @@
-//! Writes a path as GeoJSON (RFC 7946).
+//! Writes paths as GeoJSON (RFC 7946).
 
 use std::io::{self, Write};
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::projection::{Point, Projection};
 use crate::map::{MapView, World};
-use crate::way::Way;
+use crate::way::{Way, Ways};
 use crate::{Error, Result, json};
 
 /// A straight line on a projection is curved in degrees, so longer ones get points in between.
@@ -38,38 +38,44 @@ fn unconvertible() -> Error {
         .help("write .csv, which keeps x and y; or give the raster a known reference system")
 }
 
-/// Writes one feature, or none if there is no path.
-pub fn write(way: &Way, out: &mut dyn Write) -> io::Result<()> {
-    let (world, projection) = frame(way.map).map_err(io::Error::other)?;
-    let bends: Vec<usize> = way.bends().collect();
-    let is_joined = |&one: &usize, &next: &usize| {
-        next > one + 1 || !way.map.crosses_seam(way.cells[one], way.cells[next])
-    };
-    let mut lines = Vec::new();
-    for bends in bends.chunk_by(is_joined) {
-        let mut points: Vec<Point> = bends.iter().map(|&it| world.centre(way.cells[it])).collect();
-        points.dedup();
-        // A line has two points at least.
-        points.resize(points.len().max(2), points[0]);
-        match &projection {
-            None => lines.push(points),
-            Some(projection) => {
-                let points = densified(&points, world).map(|point| degrees(projection, point));
-                let points = points.collect::<Option<Vec<_>>>().ok_or_else(unconvertible);
-                lines.extend(cut_at_antimeridian(&points.map_err(io::Error::other)?));
-            }
+/// Writes a feature for each path.
+pub fn write(ways: &Ways, out: &mut dyn Write) -> io::Result<()> {
+    let (world, projection) = frame(ways.map).map_err(io::Error::other)?;
+    write!(out, r#"{{"type": "FeatureCollection", "features": ["#)?;
+    for (number, listed) in ways.all.iter().enumerate() {
+        let mut properties = json!({});
+        for (key, label) in ways.keys.iter().zip(&listed.labels) {
+            properties[key] = label[..].into();
         }
+        properties["cost"] = listed.way.cost.map(json::distance).into();
+        properties["metres"] = listed.metres.into();
+        let geometry =
+            geometry(&listed.way, world, projection.as_ref()).map_err(io::Error::other)?;
+        write!(out, "{}", if number > 0 { "," } else { "" })?;
+        json::write_line(
+            out,
+            &json!({"type": "Feature", "properties": properties, "geometry": geometry}),
+        )?;
     }
-    let geometry = match &lines[..] {
+    writeln!(out, "]}}")
+}
+
+fn geometry(way: &Way, world: &World, projection: Option<&Projection>) -> Result<Value> {
+    let mut lines = Vec::new();
+    for points in way.lines() {
+        let Some(projection) = projection else {
+            lines.push(points);
+            continue;
+        };
+        let points = densified(&points, world).map(|point| degrees(projection, point));
+        lines.extend(cut_at_antimeridian(
+            &points.collect::<Option<Vec<_>>>().ok_or_else(unconvertible)?,
+        ));
+    }
+    Ok(match &lines[..] {
         [line] => json!({"type": "LineString", "coordinates": line}),
         lines => json!({"type": "MultiLineString", "coordinates": lines}),
-    };
-    let feature = |cost| {
-        let properties = json!({"cost": json::distance(cost), "metres": way.metres()});
-        json!({"type": "Feature", "properties": properties, "geometry": geometry})
-    };
-    let features: Value = way.cost.map(feature).into_iter().collect();
-    json::write_line(out, &json!({"type": "FeatureCollection", "features": features}))
+    })
 }
 
 /// Longitude from -180 to 180 and latitude, each to a tenth of a millimetre.

@@ -14,5 +14,6 @@ mod wkt;
 mod write_tiff;
 
 pub(crate) use gdal_xml::parse_aux_xml;
+pub(crate) use projection::Conversion;
 pub(crate) use read_tiff::{mask_beside, read_tiff};
 pub use write_tiff::write_tiff;

@@ -57,6 +57,24 @@ impl Crs {
     }
 }
 
+/// Converts points to a map's system.
+pub(crate) struct Conversion {
+    from: Option<Projection>,
+    to: Projection,
+}
+
+impl Conversion {
+    /// Without `from`, the points are longitudes and latitudes on WGS 84.
+    pub(crate) fn new(from: Option<&Crs>, to: &Crs) -> Option<Box<Self>> {
+        let from = from.map(|crs| crs.to_wgs84().ok_or(())).transpose().ok()?;
+        Some(Box::new(Self { from, to: to.to_wgs84()? }))
+    }
+
+    pub(crate) fn apply(&self, point: Point) -> Option<Point> {
+        self.to.position(self.from.as_ref().map_or(Some(point), |from| from.degrees(point))?)
+    }
+}
+
 fn proj_string(system: &Node) -> Option<String> {
     let text = proj4wkt::wkt_to_projstring(&system.to_string()).ok()?;
     // WKT 1 has no Web Mercator, and tells it from Mercator only by a name or an extension.
@@ -116,6 +134,18 @@ impl Projection {
         };
         let (lon, lat) = transform_vertex_2d(&self.own, &self.target, point).ok()?;
         (lon + lat).is_finite().then(|| (lon.to_degrees(), lat.to_degrees()))
+    }
+
+    /// The inverse of [`degrees`](Self::degrees).
+    fn position(&self, (lon, lat): Point) -> Option<Point> {
+        let (x, y) =
+            transform_vertex_2d(&self.target, &self.own, (lon.to_radians(), lat.to_radians()))
+                .ok()?;
+        let position = match self.unit {
+            Unit::Angle(radians) => (x / radians, y / radians),
+            Unit::Length(_) => (x, y),
+        };
+        ((x + y).is_finite() && lon.abs() <= 360.0 && lat.abs() <= 90.0).then_some(position)
     }
 
     /// The metres on the ground that one unit spans at a position, along a unit vector.

@@ -14,15 +14,20 @@ pub struct Geometry {
     pub wrap: Wrap,
     /// A cell's size along each axis, if costs are measured by that.
     pub spacing: Option<Vec<f64>>,
-    pub has_slopes: bool,
+    /// The height of each cell in metres, if slopes add to the costs.
+    pub heights: Option<Arc<Vec<f64>>>,
+    /// The number of headings, if the query is a robot's.
+    pub headings: Option<usize>,
     /// Whether the neighbourhood is any but the 4 or 8 neighbours of a square.
     pub has_jumps: bool,
     pub has_unit_diagonals: bool,
     /// Whether prices were raised near the walls.
     pub is_inflated: bool,
+    /// Whether a radius or a body's size thickened the walls.
+    pub has_thick_walls: bool,
     /// The size of a body that is more than a cell.
     pub body: Option<usize>,
-    /// Whether an end may be on a wall, since it will be moved.
+    /// Whether an end may be on a wall, since it will be moved or left out.
     pub snaps: bool,
 }
 
@@ -52,6 +57,11 @@ impl MapView {
         self.before_body.as_ref().unwrap_or(&self.grid)
     }
 
+    /// This view, on which a cell that is read may be a wall.
+    pub fn allowing_walls(&self) -> Self {
+        Self { geometry: Geometry { snaps: true, ..self.geometry.clone() }, ..self.clone() }
+    }
+
     pub(crate) fn world(&self) -> Option<&World> {
         self.source.world.as_ref()
     }
@@ -62,17 +72,17 @@ impl MapView {
 
     /// The unit of a cost, for a legend.
     pub(crate) fn unit(&self) -> &'static str {
-        let Geometry { spacing, has_slopes, is_inflated, .. } = &self.geometry;
+        let Geometry { spacing, heights, is_inflated, .. } = &self.geometry;
         let is_in_metres = self.source.world.is_some() || self.source.voxel_sides.is_some();
         match (self.has_prices || *is_inflated, spacing) {
-            _ if *has_slopes => "seconds",
+            _ if heights.is_some() => "seconds",
             (false, None) if self.geometry.has_jumps => "moves",
             (false, None) => "cells",
-            (true, None) => "price x cells",
+            (true, None) => "price × cells",
             (false, Some(_)) if is_in_metres => "metres",
-            (true, Some(_)) if is_in_metres => "price x metres",
+            (true, Some(_)) if is_in_metres => "price × metres",
             (false, Some(_)) => "units of spacing",
-            (true, Some(_)) => "price x spacing",
+            (true, Some(_)) => "price × spacing",
         }
     }
 }

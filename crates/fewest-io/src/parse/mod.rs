@@ -2,5 +2,8 @@
 
 pub mod amounts;
 pub mod columns;
+mod frame;
+mod header;
 pub mod place;
+pub mod points;
 pub mod queries;

@@ -2,9 +2,8 @@
 
 use std::str::FromStr;
 
-use fewest::grid::{Cell, Source, Stance};
+use fewest::grid::{Cell, Direction, Source, Stance};
 
-use crate::columns::read_list;
 use crate::map::{MapView, Unit, World};
 use crate::text::{Number, filled_lines, has_digit};
 pub use crate::text::{heading, words};
@@ -44,25 +43,24 @@ impl From<Number> for Length {
     }
 }
 
-/// Reads a list with one cell, pose or source on each line.
-pub fn listed<T>(
-    text: &str,
-    notes: &mut Vec<Note>,
-    read: impl Fn(&[&str]) -> Result<T>,
-) -> Result<Vec<T>> {
-    if filled_lines(text).next().is_some_and(|line| matches!(line.text.trim(), "0,1" | "0;1")) {
-        notes.push("the first line was read as the cell 0,1; remove it if it is a header".into());
-    }
-    let places = read_list(text, 1, notes, |_, words| read(words))?;
-    if places.is_empty() { Err(Error::new("the file lists no cells")) } else { Ok(places) }
-}
-
 /// Whether the last line of `text` names `cells` cells of three parts each.
 pub fn names_voxels(text: &str, cells: usize) -> bool {
     let last = filled_lines(text).last().map_or("", |line| line.text);
     let parts = words(last.split('+').next().unwrap_or(""));
     parts.len() == 3 * cells
         && parts.iter().all(|part| matches!(Number::typed(part), Some(Number::Whole(_))))
+}
+
+/// The degrees of an angle such as `17deg` or `1.57rad`.
+pub(super) fn yaw(word: &str) -> Option<f64> {
+    let (number, unit) = Unit::split(word)?;
+    let number = Number::typed(number)?.to_f64();
+    let degrees = match unit {
+        "deg" => number,
+        "rad" => number.to_degrees(),
+        _ => return None,
+    };
+    degrees.is_finite().then_some(degrees)
 }
 
 fn not_a_cell(words: &[&str], help: &str) -> Error {
@@ -161,7 +159,7 @@ impl MapView {
         let (error, mut help) = match self.world() {
             _ if is_wall => {
                 let mut help = self.source.why_wall(cell);
-                if self.geometry.has_slopes {
+                if self.geometry.heights.is_some() {
                     help = help.and("; so is a cell whose height is missing");
                 }
                 (Error::new(format!("{name} is a wall")), help)
@@ -192,13 +190,25 @@ impl MapView {
     }
 
     /// Parses a cell with an optional heading.
-    pub fn pose(&self, words: &[&str]) -> Result<Stance> {
+    pub fn pose(&self, words: &[&str], notes: &mut Vec<Note>) -> Result<Stance> {
         match *words {
             [_, _] | [_, _, "any" | "*"] => Ok(self.cell(&words[..2])?.into()),
-            [_, _, facing] => Ok((self.cell(&words[..2])?, heading(facing)?).into()),
+            [_, _, facing] => Ok((self.cell(&words[..2])?, self.facing(facing, notes)?).into()),
             _ => Err(Error::new(format!("{} is not a pose", quote(&words.join(","))))
                 .help("write ROW,COL,HEADING, such as 3,7,E; or 3,7 for any heading")),
         }
+    }
+
+    /// The heading that `word` names, or the robot's nearest to an angle.
+    fn facing(&self, word: &str, notes: &mut Vec<Note>) -> Result<Direction> {
+        let (Err(_), Some(degrees)) = (heading(word), yaw(word)) else { return heading(word) };
+        let count = self.geometry.headings.unwrap_or(4).clamp(4, 8);
+        let turns = (90.0 - degrees).rem_euclid(360.0) / 360.0 * count as f64;
+        let nearest = Direction::CLOCKWISE[turns.round() as usize % count * 8 / count];
+        if (turns - turns.round()).abs() > 1e-9 {
+            notes.push(message!["the yaw ", quote(word), " was rounded to the heading ", nearest]);
+        }
+        Ok(nearest)
     }
 
     /// Parses a cell with an optional `+HEAD_START`.

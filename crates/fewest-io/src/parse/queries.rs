@@ -2,19 +2,32 @@
 
 use fewest::grid::{Cell, Distance, Stance};
 
-use crate::columns::read_list;
+use super::columns::{Listed, read_list};
+use super::place::yaw;
 use crate::map::MapView;
 use crate::text::{
     Line, Number, Record, Separator, has_digit, heading, lines, records, skipped_note, whole,
 };
 use crate::{Error, Note, Result, fallible, message, quote};
 
-/// Pairs of cells, from a file of queries.
-pub struct Routes {
-    /// Each start and goal; `None` where a scenario puts one on a wall.
-    pub pairs: Vec<Option<(Cell, Cell)>>,
+/// Pairs of cells or of poses, from a file of queries. An end may be on a wall.
+#[derive(Debug)]
+pub struct Batch<T> {
+    /// Each start and goal; `None` for a query that is known to have no path.
+    pub pairs: Vec<Option<(T, T)>>,
+    /// The line and the label of each pair. It is empty unless the file is a plain list.
+    pub listed: Vec<Listed<()>>,
     /// The length that a scenario publishes for each pair.
     pub published: Option<Vec<Published>>,
+}
+
+impl<T> FromIterator<Listed<(T, T)>> for Batch<T> {
+    fn from_iter<I: IntoIterator<Item = Listed<(T, T)>>>(all: I) -> Self {
+        let split =
+            |Listed { entry, label, line }| (Some(entry), Listed { entry: (), label, line });
+        let (pairs, listed) = all.into_iter().map(split).unzip();
+        Self { pairs, listed, published: None }
+    }
 }
 
 /// A length in a scenario file.
@@ -40,7 +53,7 @@ impl Published {
 
 impl MapView {
     /// Reads lines of two cells, or a Moving AI scenario.
-    pub fn route_queries(&self, text: &str, notes: &mut Vec<Note>) -> Result<Routes> {
+    pub fn route_queries(&self, text: &str, notes: &mut Vec<Note>) -> Result<Batch<Cell>> {
         let has_version = lines(text).filter(|l| !l.is_blank()).take(3).any(|l| is_version(l.text));
         let names_volume = |line: &str| {
             self.axes() == 3 && line.trim().trim_matches(['"', ',']).ends_with(".3dmap")
@@ -51,47 +64,54 @@ impl MapView {
             return self.scenario(entries, notes);
         }
         check_counting_header(text, 2 * self.axes(), notes)?;
-        let pair = |_: Line, cells: &[&str]| match cells.split_at_checked(self.axes()) {
+        let map = self.allowing_walls();
+        let pair = |_: Line, cells: &[&str], _: &mut Vec<Note>| match cells
+            .split_at_checked(self.axes())
+        {
             Some((from, to)) if to.len() == from.len() => {
-                Ok(Some(Some((self.cell(from)?, self.cell(to)?))))
+                Ok(Some((map.cell(from)?, map.cell(to)?)))
             }
             _ => Ok(None),
         };
         let form =
             if self.axes() == 2 { "`ROW COL ROW COL`" } else { "`LAYER ROW COL LAYER ROW COL`" };
-        Ok(Routes { pairs: each_line(text, form, notes, pair)?, published: None })
+        Ok(each_line(self, text, form, notes, pair)?.into_iter().collect())
     }
 
     /// Reads `r c H r c H` lines, in which either heading may be left out.
-    pub fn drive_queries(
-        &self,
-        text: &str,
-        notes: &mut Vec<Note>,
-    ) -> Result<Vec<(Stance, Stance)>> {
+    pub fn drive_queries(&self, text: &str, notes: &mut Vec<Note>) -> Result<Batch<Stance>> {
         // No heading is a number, so the line `0 1 2 3 4 5` can only be a header here.
         let header = counting_line(text, 6);
         notes.extend(header.map(skipped_note));
-        let pairs = each_line(text, "`ROW COL HEADING ROW COL HEADING`", notes, |line, cells| {
+        let mut map = self.allowing_walls();
+        map.geometry.headings.get_or_insert(4);
+        let form = "`ROW COL HEADING ROW COL HEADING`";
+        let pairs = each_line(&map, text, form, notes, |line, cells, notes| {
             if header.is_some_and(|header| header.number == line.number) {
                 return Ok(Some(None));
             }
+            let is_heading =
+                |word| heading(word).is_ok() || (yaw(word).is_some() && yaw(cells[0]).is_none());
             let (from, to) = match cells.len() {
                 // A longitude such as `45deg` could be a heading too.
                 4 if has_digit(cells[2]) => cells.split_at(2),
-                5 if has_digit(cells[2]) && heading(cells[2]).is_err() => cells.split_at(2),
+                5 if has_digit(cells[2]) && !is_heading(cells[2]) => cells.split_at(2),
                 5 | 6 => cells.split_at(3),
                 _ => return Ok(None),
             };
-            Ok(Some(Some((self.pose(from)?, self.pose(to)?))))
+            Ok(Some(Some((map.pose(from, notes)?, map.pose(to, notes)?))))
         })?;
-        Ok(pairs.into_iter().flatten().collect())
+        let query = |it: Listed<Option<_>>| {
+            Some(Listed { entry: it.entry?, label: it.label, line: it.line })
+        };
+        Ok(pairs.into_iter().filter_map(query).collect())
     }
 
     fn scenario<'a>(
         &self,
         entries: impl Iterator<Item = Record<'a>>,
         notes: &mut Vec<Note>,
-    ) -> Result<Routes> {
+    ) -> Result<Batch<Cell>> {
         let mut pairs = Vec::new();
         let mut lengths = Vec::new();
         for record in entries {
@@ -128,7 +148,7 @@ impl MapView {
             let reason = format!("line {line} has an end on a wall or a tree{others}");
             notes.push(message![reason, ", and so no path"]);
         }
-        Ok(Routes { pairs, published: Some(published) })
+        Ok(Batch { pairs, listed: Vec::new(), published: Some(published) })
     }
 
     fn voxel_entry<'a>(&self, cells: &[&'a str]) -> Result<((Cell, Cell), &'a str)> {
@@ -191,14 +211,15 @@ fn is_scenario_entry(record: Record) -> bool {
 
 /// Reads each line with `read`, which gives `None` if the line does not have the `form`.
 fn each_line<T>(
+    map: &MapView,
     text: &str,
     form: &str,
     notes: &mut Vec<Note>,
-    read: impl Fn(Line, &[&str]) -> Result<Option<T>>,
-) -> Result<Vec<T>> {
-    read_list(text, 2, notes, |line, words| {
+    read: impl Fn(Line, &[&str], &mut Vec<Note>) -> Result<Option<T>>,
+) -> Result<Vec<Listed<T>>> {
+    read_list(text, 2, Some(map), notes, |line, words, notes| {
         let malformed = || Error::new(format!("expected {form}, and found {}", line.quoted()));
-        read(line, words)?.ok_or_else(malformed)
+        read(line, words, notes)?.ok_or_else(malformed)
     })
 }
 

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::palette;
+use super::text::escaped;
 
 /// The room for one character, in pixels.
 const CELL: (usize, usize) = (12, 18);
@@ -61,9 +62,4 @@ fn write_text(out: &mut dyn Write, text: &str, before: &str) -> io::Result<()> {
         writeln!(out, r#"<text xml:space="preserve" x="{x}" y="{y}">{line}</text>"#)?;
     }
     Ok(())
-}
-
-fn escaped(text: &str) -> String {
-    let is_forbidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    text.replace(is_forbidden, " ").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -1,23 +1,17 @@
 //! Draws a field: as a heat map, as an animated wave, by each source's zone, or in a terminal.
 
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
 use fewest::grid::{Cell, Distance, Field};
 
-use super::canvas::GLYPH_SIZE;
 use super::palette::{self, Colour, RAMP};
-use super::scene::{
-    MARGIN, Scene, Shape, Size, plain_colour, plain_key, sample_cells, short_number,
-};
+use super::scene::{MAX_MARKERS, Scene, Size, plain_colour, plain_key, sample_cells, short_number};
 use super::terminal::{RESET, Screen, in_lines};
 use crate::map::MapView;
 
-/// The most markers that are drawn, since more would hide the field.
-const MAX_MARKERS: usize = 200;
 /// A distance that is this many times the one before it has crossed a barrier.
 const BARRIER_RATIO: f64 = 20.0;
-/// The most zones that a key names.
-const MAX_KEYS: usize = 12;
 
 pub struct Heat<'a> {
     map: &'a MapView,
@@ -26,14 +20,11 @@ pub struct Heat<'a> {
     low: f64,
     high: f64,
     farthest: Distance,
-    zones: Option<Zones>,
+    /// In a picture of zones, the number of each source's zone.
+    zones: Option<Vec<usize>>,
+    /// What is written beside each source. It may be empty.
+    names: Vec<String>,
     goals: &'a [Cell],
-}
-
-/// The distinct labels in order, and the index of each source's label among them.
-struct Zones {
-    labels: Vec<f64>,
-    of_source: Vec<usize>,
 }
 
 impl<'a> Heat<'a> {
@@ -53,7 +44,7 @@ impl<'a> Heat<'a> {
         };
         let gap = sample[sample.len() / 50..].array_windows().find(is_gap);
         let high = gap.map_or(farthest.to_f64(), |&[before, _]| before);
-        Self { map, field, low, high, farthest, zones: None, goals: &[] }
+        Self { map, field, low, high, farthest, zones: None, names: Vec::new(), goals: &[] }
     }
 
     /// Marks goals: the sources of a field that measures to them, or a corridor's far end.
@@ -61,15 +52,19 @@ impl<'a> Heat<'a> {
         Self { goals, ..self }
     }
 
-    /// Colours each cell by its nearest source. Sources with the same label share a colour.
-    pub fn of_nearest(map: &'a MapView, field: &'a Field, labels: Option<&[f64]>) -> Self {
-        let numbers = || (0..field.sources().len()).map(|source| source as f64).collect();
-        let all: Vec<f64> = labels.map_or_else(numbers, Vec::from);
-        let mut labels = all.clone();
-        labels.sort_unstable_by(f64::total_cmp);
-        labels.dedup();
-        let of_source = all.iter().map(|own| labels.partition_point(|label| label < own)).collect();
-        Self { zones: Some(Zones { labels, of_source }), ..Self::new(map, field) }
+    /// Names the sources. Of several with one name, only the first is named.
+    pub fn with_names(self, names: Vec<String>) -> Self {
+        Self { names, ..self }
+    }
+
+    /// Colours each cell by its nearest source. Sources with the same name share a colour.
+    pub fn as_zones(self) -> Self {
+        let mut numbers = HashMap::new();
+        let zone = |name| {
+            let next = numbers.len();
+            *numbers.entry(name).or_insert(next)
+        };
+        Self { zones: Some(self.names.iter().map(zone).collect()), ..self }
     }
 
     /// Writes a picture with a legend. A map of over 4,096 cells a side is sampled.
@@ -86,7 +81,8 @@ impl<'a> Heat<'a> {
         let whole = self.with_legend(scene).into_canvas();
         let (width, height) = (whole.width as u16, whole.height as u16);
         let mut encoder =
-            gif::Encoder::new(out, width, height, &palette::table()).map_err(io::Error::other)?;
+            gif::Encoder::new(out, width, height, palette::table(whole.has_zones).as_flattened())
+                .map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
         for frame in 0..FRAMES {
             let mut pixels = whole.pixels.clone();
@@ -143,7 +139,7 @@ impl<'a> Heat<'a> {
         match (self.field.get(cell).map(Distance::to_f64), &self.zones) {
             (None, _) => plain_colour(self.map, cell),
             (_, Some(zones)) => {
-                zones.colour(self.field.nearest(cell).map_or(0, |it| zones.of_source[it]))
+                (self.field.nearest(cell).map_or(0, |it| zones[it]) % usize::from(RAMP)) as Colour
             }
             // The sample may have missed the last few cells before the gap.
             (Some(distance), None) if distance - self.low > 2.0 * (self.high - self.low) => {
@@ -188,63 +184,42 @@ impl<'a> Heat<'a> {
     }
 
     fn with_legend(&self, mut scene: Scene<'a>) -> Scene<'a> {
-        let radius = scene.mark_size() * 0.75;
+        let radius = scene.mark_size() * 0.6;
         let mut key = self.mark_ends(&mut scene, radius);
-        match &self.zones {
-            Some(zones) if zones.labels.len() > MAX_KEYS => {}
-            Some(zones) => {
-                let entry = |(zone, &label)| (zones.colour(zone), short_number(label));
-                key.extend(zones.labels.iter().enumerate().map(entry));
-            }
-            None => self.add_scale(&mut scene),
+        if self.zones.is_some() {
+            scene.ground.has_zones = true;
+            scene.ground.outline_zones();
         }
+        self.name_sources(&mut scene, radius);
+        if self.zones.is_none() {
+            let (factor, unit) = self.map.unit_on_the_ground();
+            let finest = if matches!(self.farthest, Distance::Whole(_)) && factor == 1.0 {
+                1.0
+            } else {
+                0.0
+            };
+            scene.add_ramp((self.low * factor, self.high * factor), finest, unit);
+        }
+        scene.add_scale_bar();
         if self.zones.is_none() && self.is_clipped() {
-            let farthest = short_number(self.farthest.to_f64());
+            let farthest = short_number(self.farthest.to_f64() * self.map.unit_on_the_ground().0);
             key.push((palette::CLIPPED, format!("clipped: to {farthest}")));
         }
         if self.field.summary().reached < self.map.grid.free_cells() {
             key.push((palette::FLOOR, "unreached".into()));
         }
         key.extend(plain_key(self.map));
-        scene.key(&key);
+        scene.add_key(&key);
         scene
     }
 
-    fn add_scale(&self, scene: &mut Scene) {
-        let top = scene.extend(MARGIN + 3 * GLYPH_SIZE + 14) + MARGIN;
-        let width = scene.ground.width;
-        let span = width - 2 * MARGIN;
-        for (x, y) in (0..span).flat_map(|x| (top..top + GLYPH_SIZE).map(move |y| (x, y))) {
-            scene.ground.set(MARGIN + x, y, (x * usize::from(RAMP) / span) as Colour);
+    fn name_sources(&self, scene: &mut Scene, radius: f64) {
+        let mut cells = BTreeMap::new();
+        for (source, name) in self.field.sources().iter().zip(&self.names) {
+            cells.entry(&name[..]).or_insert(source.cell);
         }
-        let (low, high) = (self.low, self.high);
-        let middle = match self.farthest {
-            Distance::Whole(_) if high - low >= 2.0 => ((low + high) / 2.0).floor(),
-            _ => (low + high) / 2.0,
-        };
-        let write = |scene: &mut Scene, x: usize, y: usize, text: String| {
-            let wide = text.len() * GLYPH_SIZE;
-            let left = x.saturating_sub(wide / 2).clamp(MARGIN / 2, width - MARGIN / 2 - wide);
-            scene.shapes.push((Shape::Text((left, y), text), palette::TEXT));
-        };
-        for value in [low, middle, high].into_iter().take(if high > low { 3 } else { 1 }) {
-            let x = MARGIN + ((value - low) / (high - low) * (span - 1) as f64) as usize;
-            (top + GLYPH_SIZE..top + GLYPH_SIZE + 5)
-                .for_each(|y| scene.ground.set(x, y, palette::TEXT));
-            write(scene, x, top + GLYPH_SIZE + 8, short_number(value));
+        if cells.len() <= MAX_MARKERS {
+            scene.name_cells(cells.into_iter().map(|(name, cell)| (cell, name)), radius);
         }
-        write(scene, width / 2, top + 2 * GLYPH_SIZE + 14, self.map.unit().into());
-    }
-}
-
-impl Zones {
-    /// A few zones are spread evenly over the ramp. Many are spread by the golden ratio, so that
-    /// consecutive ones differ clearly.
-    fn colour(&self, zone: usize) -> Colour {
-        let part = match self.labels.len() {
-            count @ ..=MAX_KEYS => zone as f64 / (count.max(2) - 1) as f64,
-            _ => (zone as f64 * 0.618_033_988_75).fract(),
-        };
-        (part * f64::from(RAMP - 1)) as Colour
     }
 }

@@ -4,9 +4,12 @@ mod bars;
 mod canvas;
 mod frames;
 mod heat;
+mod legend;
 mod palette;
 mod scene;
+mod svg;
 mod terminal;
+mod text;
 mod track;
 mod viewport;
 

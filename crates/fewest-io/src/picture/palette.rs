@@ -40,7 +40,7 @@ pub(super) fn rgb(colour: Colour) -> [u8; 3] {
         CLEARANCE => [170, 170, 176],
         UNKNOWN => [104, 122, 128],
         CLIPPED => [205, 130, 190],
-        OUTLINE => [110, 160, 240],
+        OUTLINE => [235, 130, 20],
         DEPTH..=239 => [190 - 40 * (colour - DEPTH); 3],
         TERRAIN.. => {
             [(228, 5), (228, 7), (222, 10)].map(|(top, fall)| top - fall * (colour - TERRAIN))
@@ -53,7 +53,20 @@ pub(super) fn hex(colour: Colour) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-/// All the colours, as image formats list them.
-pub(super) fn table() -> Vec<u8> {
-    (0..=Colour::MAX).flat_map(rgb).collect()
+/// The colours from white to that of text, in about equal steps.
+pub(super) const GREYS: [Colour; 7] = [WHITE, FLOOR, DEPTH, DEPTH + 1, DEPTH + 2, DEPTH + 3, TEXT];
+pub(super) const BORDER: Colour = DEPTH + 3;
+
+/// All the colours. In a picture of zones, distinct ones take the place of the ramp.
+pub(super) fn table(has_zones: bool) -> Vec<[u8; 3]> {
+    let colour = |index| if has_zones && index < RAMP { zone_rgb(index) } else { rgb(index) };
+    (0..=Colour::MAX).map(colour).collect()
+}
+
+/// Hues go round by the golden angle, at three levels of lightness, so that any few differ clearly.
+fn zone_rgb(zone: Colour) -> [u8; 3] {
+    let hue = 0.6 + f64::from(zone) * 0.381_966;
+    let (middle, swing) = [(185.0, 60.0), (210.0, 42.0), (155.0, 70.0)][usize::from(zone % 3)];
+    [0.0, 1.0, 2.0]
+        .map(|third| (middle + swing * ((hue - third / 3.0) * std::f64::consts::TAU).cos()) as u8)
 }

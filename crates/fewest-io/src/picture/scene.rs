@@ -1,24 +1,35 @@
-//! A map's cells in colour, with shapes on top and a legend below, as PNG or SVG.
+//! A map's cells in colour, with relief, shapes and names on top.
 //!
 //! A flat map has one view. A volume has three, one along each axis.
 
 use std::collections::BTreeMap;
-use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::f64::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
 
 use fewest::grid::{Cell, Grid};
 
-use super::canvas::{Canvas, GLYPH_SIZE, Point};
+use super::canvas::{Canvas, Point};
 use super::palette::{self, Colour};
+use super::text;
 use super::viewport::Viewport;
 use crate::map::MapView;
+use crate::printable;
 
 pub(super) const MARGIN: usize = 12;
 /// A legend needs this width.
 const MIN_WIDTH: usize = 400;
 /// The width of the words above a volume's view.
-const TITLE_WIDTH: usize = 11 * GLYPH_SIZE;
+const TITLE_WIDTH: usize = 7 * TEXT_SIZE;
+/// Text is this many pixels high, or higher in a picture that would be over so many ems wide.
+const TEXT_SIZE: usize = 16;
+const EMS_ACROSS: usize = 56;
+/// The most characters of a name that are drawn.
+const MAX_NAME_LEN: usize = 24;
+/// The most points that are marked or named, since more would hide the map.
+pub(super) const MAX_MARKERS: usize = 200;
+/// Relief shading makes slopes this much steeper, and darkens by up to so many 255ths.
+const RELIEF_EXAGGERATION: f64 = 2.0;
+const DEEPEST_SHADOW: f64 = 130.0;
 /// More hexes than this are too small to show their shape.
 const MAX_HEXAGONS: usize = 1 << 16;
 
@@ -29,7 +40,7 @@ pub(super) enum Shape {
     Polygon(Vec<Point>),
     /// A disc with a white rim, which shows on any ground.
     Marker(Point, f64),
-    /// ASCII text without markup, and its top left corner.
+    /// A line of text, and its top left corner.
     Text((usize, usize), String),
 }
 
@@ -39,7 +50,9 @@ pub(super) enum Shape {
 pub(super) struct Size(pub(super) usize, pub(super) (usize, usize));
 
 pub(super) struct Scene<'a> {
-    map: &'a MapView,
+    pub(super) map: &'a MapView,
+    pub(super) text_size: usize,
+    pub(super) has_legend: bool,
     /// Each viewport, with the axis that it looks along.
     views: Vec<(Viewport, usize)>,
     pub(super) ground: Canvas,
@@ -83,7 +96,7 @@ impl<'a> Scene<'a> {
                     let line = || project(&mut depths.map(|depth| behind(face, depth)));
                     Some(*colours.entry(face).or_insert_with(line))
                 });
-                let title = ["row x col", "layer x col", "layer x row"][*axis];
+                let title = ["row × col", "layer × col", "layer × row"][*axis];
                 if has_text {
                     shapes.push((Shape::Text((view.corner.0, 4), title.into()), palette::TEXT));
                 }
@@ -94,7 +107,12 @@ impl<'a> Scene<'a> {
                 view.paint(&mut ground, |x, y| view.shown(&map.grid, x, y).map(&colour));
             }
         }
-        Self { map, views, ground, shapes }
+        let text_size = if map.axes() == 3 { TEXT_SIZE } else { TEXT_SIZE.max(width / EMS_ACROSS) };
+        let mut scene = Self { map, text_size, has_legend: false, views, ground, shapes };
+        if has_text {
+            scene.shade_relief();
+        }
+        scene
     }
 
     /// The pixels of a cell's side.
@@ -149,30 +167,75 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// Adds blank lines of pixels below, and returns the first.
-    pub(super) fn extend(&mut self, height: usize) -> usize {
-        self.ground.height += height;
-        self.ground.pixels.resize(self.ground.width * self.ground.height, palette::WHITE);
-        self.ground.height - height
+    /// Writes each name beside its cell, where it covers no other. One with no room is left out.
+    pub(super) fn name_cells<'b>(
+        &mut self,
+        all: impl Iterator<Item = (Cell, &'b str)>,
+        radius: f64,
+    ) {
+        let all: Vec<_> = all.map(|(cell, name)| (self.centres(cell)[0], name)).collect();
+        let (tall, gap) = (self.text_size as f64, 1.3 * radius + 3.0);
+        let mut taken: Vec<[f64; 4]> = all
+            .iter()
+            .map(|&((x, y), _)| [x - radius, y - radius, x + radius, y + radius])
+            .collect();
+        for ((x, y), name) in all {
+            let name = match name.char_indices().nth(MAX_NAME_LEN) {
+                Some((end, _)) => printable(&name[..end]) + "…",
+                None => printable(name),
+            };
+            let wide = text::width(&name, self.text_size) as f64;
+            let lefts = [x + gap, x - gap - wide, x - wide / 2.0];
+            let tops = [y - tall / 2.0, y - gap - tall, y + gap];
+            let mut boxes = tops
+                .into_iter()
+                .flat_map(|top| lefts.map(|left| [left, top, left + wide, top + tall]));
+            let has_room = |&[left, top, right, bottom]: &[f64; 4]| {
+                let is_inside = left.min(top) >= 0.0
+                    && right <= self.ground.width as f64
+                    && bottom <= self.ground.height as f64;
+                is_inside
+                    && taken.iter().all(|it| {
+                        right <= it[0] || it[2] <= left || bottom <= it[1] || it[3] <= top
+                    })
+            };
+            if let Some(place) = boxes.find(has_room) {
+                taken.push(place);
+                self.shapes.push((
+                    Shape::Text((place[0] as usize, place[1] as usize), name),
+                    palette::TEXT,
+                ));
+            }
+        }
     }
 
-    /// Adds a key below: a dot of each colour, and its meaning.
-    pub(super) fn key(&mut self, entries: &[(Colour, String)]) {
-        if entries.is_empty() {
+    /// Shades the slopes of a map with heights, as if the sun stood 45° high in the north-west.
+    fn shade_relief(&mut self) {
+        let (map, view) = (self.map, &self.views[0].0);
+        let (Some(heights), Some(sides)) = (&map.geometry.heights, &map.geometry.spacing) else {
             return;
-        }
-        let (mut left, mut top) = (MARGIN, self.extend(GLYPH_SIZE + MARGIN + 4) + 8);
-        for (colour, meaning) in entries {
-            let width = (meaning.len() + 2) * GLYPH_SIZE + GLYPH_SIZE / 2;
-            if left > MARGIN && left + width > self.ground.width {
-                (left, top) = (MARGIN, top + GLYPH_SIZE + 6);
-                self.extend(GLYPH_SIZE + 6);
-            }
-            let centre = ((left + GLYPH_SIZE / 2) as f64, (top + GLYPH_SIZE / 2) as f64);
-            self.shapes.push((Shape::Marker(centre, 7.0), *colour));
-            let text = Shape::Text((left + GLYPH_SIZE + 4, top), meaning.clone());
-            self.shapes.push((text, palette::TEXT));
-            left += width;
+        };
+        let (rows, cols) = (map.grid.rows(), map.grid.cols());
+        let slope = |(row, col): Cell, (down, right): Cell, side: f64| {
+            let (before, after) = (
+                (row.saturating_sub(down), col.saturating_sub(right)),
+                ((row + down).min(rows - 1), (col + right).min(cols - 1)),
+            );
+            let rise = heights[after.0 * cols + after.1] - heights[before.0 * cols + before.1];
+            let slope = rise / ((after.0 + after.1 - before.0 - before.1) as f64 * side);
+            if slope.is_finite() { slope * RELIEF_EXAGGERATION } else { 0.0 }
+        };
+        let shadow = |cell| {
+            let (south, east) =
+                (slope(cell, (1, 0), sides[0]), slope(cell, (0, 1), sides[sides.len() - 1]));
+            let light =
+                (FRAC_1_SQRT_2 + (south + east) / 2.0) / (1.0 + south * south + east * east).sqrt();
+            ((1.0 - light.max(0.0)) * DEEPEST_SHADOW) as u8
+        };
+        self.ground.shadows = vec![0; self.ground.pixels.len()];
+        for (x, y) in (0..view.height).flat_map(|y| (0..view.width).map(move |x| (x, y))) {
+            let at = (view.corner.1 + y) * self.ground.width + view.corner.0 + x;
+            self.ground.shadows[at] = view.cell(x, y).map_or(0, shadow);
         }
     }
 
@@ -192,61 +255,10 @@ impl<'a> Scene<'a> {
                     canvas.disc(centre, radius * 1.3, palette::WHITE);
                     canvas.disc(centre, radius, colour);
                 }
-                Shape::Text((left, top), text) => canvas.text(left, top, &text),
+                Shape::Text((left, top), text) => canvas.text((left, top), self.text_size, &text),
             }
         }
         canvas
-    }
-
-    pub(super) fn write_svg(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Canvas { width, height, pixels } = &self.ground;
-        let extent = format!(r#"width="{width}" height="{height}""#);
-        write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" {extent} "#)?;
-        writeln!(out, r#"viewBox="0 0 {width} {height}">"#)?;
-        writeln!(out, r#"<rect {extent} fill="{}"/>"#, palette::hex(palette::WHITE))?;
-        let mut outlines: BTreeMap<Colour, String> = BTreeMap::new();
-        let lines: Vec<&[Colour]> = pixels.chunks(*width).collect();
-        let mut y = 0;
-        for band in lines.chunk_by(|one, next| one == next) {
-            let mut x = 0;
-            for run in band[0].chunk_by(Colour::eq) {
-                let (len, thick) = (run.len(), band.len());
-                if run[0] != palette::WHITE {
-                    let outline = outlines.entry(run[0]).or_default();
-                    let _ = write!(outline, "M{x} {y}h{len}v{thick}h-{len}z");
-                }
-                x += len;
-            }
-            y += band.len();
-        }
-        for (colour, outline) in outlines {
-            let fill = palette::hex(colour);
-            writeln!(out, r#"<path shape-rendering="crispEdges" fill="{fill}" d="{outline}"/>"#)?;
-        }
-        for (shape, colour) in &self.shapes {
-            let hex = palette::hex(*colour);
-            match shape {
-                Shape::Line(line, radius) => {
-                    write!(out, r#"<polyline fill="none" stroke="{hex}" "#)?;
-                    write!(out, r#"stroke-linejoin="round" stroke-width="{:.1}" "#, 2.0 * radius)?;
-                    writeln!(out, "{}/>", points(line))
-                }
-                Shape::Polygon(corners) => {
-                    writeln!(out, r#"<polygon {} fill="{hex}"/>"#, points(corners))
-                }
-                Shape::Marker((x, y), radius) => {
-                    let (radius, rim) = (radius * 1.15, radius * 0.3);
-                    write!(out, r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" "#)?;
-                    writeln!(out, r#"fill="{hex}" stroke="white" stroke-width="{rim:.1}"/>"#)
-                }
-                Shape::Text((left, top), text) => {
-                    let baseline = top + GLYPH_SIZE - 3;
-                    write!(out, r#"<text x="{left}" y="{baseline}" font-family="sans-serif" "#)?;
-                    writeln!(out, r#"font-size="{GLYPH_SIZE}" fill="{hex}">{text}</text>"#)
-                }
-            }?;
-        }
-        writeln!(out, "</svg>")
     }
 }
 
@@ -257,7 +269,7 @@ fn centre((view, axis): &(Viewport, usize), [layer, row, col]: [isize; 3]) -> Po
 /// A volume's three views side by side, at one scale.
 fn faces(map: &MapView, Size(wanted, most): Size) -> Vec<(Viewport, usize)> {
     let [layers, rows, cols] = map.grid.shape();
-    let (gap, title) = if wanted > 1 { (MARGIN, GLYPH_SIZE + 8) } else { (1, 0) };
+    let (gap, title) = if wanted > 1 { (MARGIN, TEXT_SIZE + 8) } else { (1, 0) };
     let room = (most.0.saturating_sub(2 * gap + 3), most.1);
     let whole =
         Viewport::new((0..rows.max(layers), 0..2 * cols + rows), None, wanted * 4 / 3, room);
@@ -289,11 +301,6 @@ fn known_part(map: &MapView) -> (Range<usize>, Range<usize>) {
     let down = span(rows, &|&row| (0..cols).any(|col| is_known((row, col))));
     let across = span(cols, &|&col| down.clone().any(|row| is_known((row, col))));
     (down, across)
-}
-
-fn points(all: &[Point]) -> String {
-    let pairs: Vec<String> = all.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-    format!(r#"points="{}""#, pairs.join(" "))
 }
 
 /// The colour of a cell that has no distance or price to show.

@@ -7,9 +7,11 @@ use fewest::grid::{Cell, Direction};
 
 use super::canvas::Point;
 use super::palette::{self, Colour};
-use super::scene::{Scene, Shape, Size, plain_colour, plain_key, sample_cells, short_number};
+use super::scene::{
+    MAX_MARKERS, Scene, Shape, Size, plain_colour, plain_key, sample_cells, short_number,
+};
 use super::terminal::{Screen, in_lines};
-use crate::way::Way;
+use crate::way::{Way, Ways};
 
 /// A price that is this many times the one below it is a barrier.
 const BARRIER_RATIO: f64 = 100.0;
@@ -19,6 +21,7 @@ const ARROWS: [char; 8] = ['^', '>', 'v', '<', '↗', '↘', '↙', '↖'];
 
 pub struct Track<'a> {
     way: &'a Way<'a>,
+    others: Option<&'a Ways<'a>>,
     /// The least price above 0, and the greatest before any barrier's.
     prices: (f64, f64),
     has_barrier: bool,
@@ -36,7 +39,12 @@ impl<'a> Track<'a> {
         let gap = prices.array_windows().skip(1).find(|[low, high]| *high > BARRIER_RATIO * low);
         let high = gap.map(|[low, _]| low).or(prices.last());
         let prices = prices.first().zip(high).map_or((1.0, 1.0), |(&low, &high)| (low, high));
-        Self { way, prices, has_barrier: gap.is_some() }
+        Self { way, others: None, prices, has_barrier: gap.is_some() }
+    }
+
+    /// Also draws these paths, with thinner lines.
+    pub fn with(self, others: &'a Ways<'a>) -> Self {
+        Self { others: Some(others), ..self }
     }
 
     /// Writes a picture. A map of over 4,096 cells a side is sampled.
@@ -143,12 +151,20 @@ impl<'a> Track<'a> {
         let Way { map, cells, headings, footprint, .. } = self.way;
         let mut scene = self.ground(Size(900, (most, most)));
         let size = scene.mark_size();
-        let sides = footprint
-            .map(|(length, width)| (length * scene.scale() / 2.0, width * scene.scale() / 2.0));
-        // A pose is drawn only where there is room for its arrow or its rectangle.
-        let room = match sides {
-            Some((length, width)) => 2.2 * length.max(width).max(size),
-            None if scene.scale() >= 12.0 => 1.0,
+        let scale = scene.scale();
+        // The line and the arrows stay well inside a footprint's nearer sides.
+        let radii = footprint.as_ref().map(|corners| {
+            let farthest =
+                |part: fn(&Point) -> f64| corners.iter().map(part).fold(0.0, f64::max) * scale;
+            (
+                farthest(|it| it.0.abs()).min(farthest(|it| it.1.abs())),
+                farthest(|it| it.0.hypot(it.1)),
+            )
+        });
+        // A pose is drawn only where there is room for its arrow or its footprint.
+        let room = match radii {
+            Some((_, outer)) => 2.2 * outer.max(size),
+            None if scale >= 12.0 => 1.0,
             None => 4.0 * size,
         };
         let mut poses = Vec::new();
@@ -160,27 +176,31 @@ impl<'a> Track<'a> {
                 last = (x, y);
             }
         }
-        scene.trace(cells, size * 0.25, palette::ROUTE);
+        scene.trace(
+            cells,
+            radii.map_or(size, |(inner, _)| size.min(inner * 0.6)) * 0.25,
+            palette::ROUTE,
+        );
+        let mut key = self.others.map_or(Vec::new(), |others| draw_all(&mut scene, others));
         for (cell, heading, colour) in poses.into_iter().chain(self.ends()) {
             let Some(heading) = heading else {
                 scene.mark(cell, size * 0.75, colour);
                 continue;
             };
             let centre = scene.centres(cell)[0];
-            if let Some((length, width)) = sides {
-                let signs = [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0), (1.0, 1.0)];
-                let corners = signs.map(|(ahead, aside)| (ahead * length, aside * width));
+            if let Some(corners) = footprint {
+                let closed = corners.iter().chain(&corners[..1]);
+                let corners: Vec<Point> = closed.map(|&(ahead, left)| (ahead, -left)).collect();
                 let colour = if colour == palette::ROUTE { palette::OUTLINE } else { colour };
-                let outline = rotated(&corners, centre, heading, 1.0);
-                scene.shapes.push((Shape::Line(outline, 1.0), colour));
+                scene
+                    .shapes
+                    .push((Shape::Line(rotated(&corners, centre, heading, scale), 1.2), colour));
             }
-            let size =
-                sides.map_or(size, |(length, width)| size.min(length.min(width) * 0.8).max(3.0));
+            let size = radii.map_or(size, |(inner, _)| size.min(inner * 0.6).max(2.0));
             for (size, colour) in [(size * 1.45, palette::WHITE), (size * 1.1, colour)] {
                 scene.shapes.push((Shape::Polygon(rotated(&ARROW, centre, heading, size)), colour));
             }
         }
-        let mut key = Vec::new();
         if !self.ends().is_empty() {
             key.extend([(palette::SOURCE, "start".into()), (palette::GOAL, "goal".into())]);
         }
@@ -192,9 +212,27 @@ impl<'a> Track<'a> {
             key.push((palette::CLIPPED, "far costlier".into()));
         }
         key.extend(plain_key(map));
-        scene.key(&key);
+        scene.add_scale_bar();
+        scene.add_key(&key);
         scene
     }
+}
+
+/// Draws paths with their points, or else with their ends, and returns the key to those.
+fn draw_all(scene: &mut Scene, ways: &Ways) -> Vec<(Colour, String)> {
+    let size = scene.mark_size();
+    let paths = || ways.all.iter().map(|listed| &listed.way.cells);
+    paths().for_each(|cells| scene.trace(cells, size * 0.08, palette::ROUTE));
+    if ways.points.is_empty() && ways.all.len() <= MAX_MARKERS {
+        paths().for_each(|cells| scene.mark(cells[cells.len() - 1], size * 0.5, palette::GOAL));
+        paths().for_each(|cells| scene.mark(cells[0], size * 0.5, palette::SOURCE));
+        return vec![(palette::SOURCE, "start".into()), (palette::GOAL, "goal".into())];
+    }
+    if ways.points.len() <= MAX_MARKERS {
+        ways.points.iter().for_each(|&(cell, _)| scene.mark(cell, size * 0.6, palette::SOURCE));
+        scene.name_cells(ways.points.iter().map(|(cell, name)| (*cell, &name[..])), size * 0.6);
+    }
+    Vec::new()
 }
 
 /// Points given ahead and to the right of a pose, times `size`, as they lie in the picture.

@@ -143,5 +143,5 @@ pub fn heading(word: &str) -> Result<Direction> {
         }
     }
     Err(Error::new(format!("{} is not a heading", quote(word)))
-        .help("write N, E, S or W, where N is up; NE, SE, SW or NW; or a multiple of 45deg, where 0deg is E and 90deg is N"))
+        .help("write N, E, S or W, where N is up; NE, SE, SW or NW; or an angle such as 90deg or 1.57rad, where 0deg is E and 90deg is N"))
 }

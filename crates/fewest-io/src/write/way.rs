@@ -3,12 +3,14 @@
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
 use std::io::{self, Write};
 
-use fewest::grid::{Cell, Direction, Distance};
+use fewest::grid::{Cell, Direction, Distance, Wrap};
 
+use super::csv;
 use crate::map::world::round_decimals;
 use crate::map::{MapView, World};
 
 /// A path across a map: a route, or a robot's drive.
+#[derive(Clone)]
 pub struct Way<'a> {
     pub map: &'a MapView,
     pub(crate) cost: Option<Distance>,
@@ -16,8 +18,8 @@ pub struct Way<'a> {
     pub(crate) cells: Vec<Cell>,
     /// A robot's heading at each cell of the path.
     pub(crate) headings: Vec<Direction>,
-    /// A robot's length and width in cells.
-    pub(crate) footprint: Option<(f64, f64)>,
+    /// The corners of a robot's outline, in cells ahead and to the left.
+    pub(crate) footprint: Option<Vec<(f64, f64)>>,
     /// The starts and the goals, which a picture marks if no path joins them.
     pub(crate) ends: [Vec<Cell>; 2],
 }
@@ -38,7 +40,7 @@ impl<'a> Way<'a> {
         Self { ends: [starts, goals], ..self }
     }
 
-    pub fn with_footprint(self, footprint: Option<(f64, f64)>) -> Self {
+    pub fn with_footprint(self, footprint: Option<Vec<(f64, f64)>>) -> Self {
         Self { footprint, ..self }
     }
 
@@ -81,13 +83,17 @@ impl<'a> Way<'a> {
 
     /// The x, y and yaw of the ends and the bends. A yaw is the angle in radians from the x axis
     /// towards the y axis: a robot's heading, or the direction of a route's next step. On a map
-    /// with no position, x and y are the column and the row. A volume has no waypoints.
-    pub fn waypoints(&self) -> Option<Vec<(f64, f64, f64)>> {
+    /// with no position, x and y are the column and the row. A volume has the layer, row and
+    /// column instead.
+    pub fn waypoints(&self) -> Vec<[f64; 3]> {
         let map = self.map;
         let (width, rise) = map.world().map_or((1.0, 1.0), |world| world.step);
         let waypoint = |index: usize| {
             let cell = self.cells[index];
-            let (x, y) = map.world().map_or((cell.1 as f64, cell.0 as f64), |it| it.centre(cell));
+            if map.axes() == 3 {
+                return map.grid.voxel(cell).map(|index| index as f64);
+            }
+            let (x, y) = map.x_and_y(cell);
             let from = index.min(self.cells.len().saturating_sub(2));
             let [_, down, right] = match (self.headings.get(index), self.cells.get(from + 1)) {
                 (Some(heading), _) => [0.0, heading.offset().0 as f64, heading.offset().1 as f64],
@@ -97,9 +103,24 @@ impl<'a> Way<'a> {
             let yaw = (down * rise + 0.0).atan2(right * width);
             // Rounding must not turn a multiple of 45° into another angle.
             let nearest = (yaw / FRAC_PI_4).round() * FRAC_PI_4;
-            (x, y, if (yaw - nearest).abs() < 1e-12 { nearest } else { yaw })
+            [x, y, if (yaw - nearest).abs() < 1e-12 { nearest } else { yaw }]
         };
-        (map.axes() == 2).then(|| self.bends().map(waypoint).collect())
+        self.bends().map(waypoint).collect()
+    }
+
+    /// The x and y of the ends and the bends, as lines of two points or more. A seam ends a line.
+    pub fn lines(&self) -> Vec<Vec<(f64, f64)>> {
+        let Self { map, cells, .. } = self;
+        let is_joined = |&one: &usize, &next: &usize| {
+            next > one + 1 || !map.crosses_seam(cells[one], cells[next])
+        };
+        let line = |bends: &[usize]| {
+            let mut points: Vec<_> = bends.iter().map(|&index| map.x_and_y(cells[index])).collect();
+            points.dedup();
+            points.resize(points.len().max(2), points[0]);
+            points
+        };
+        self.bends().collect::<Vec<_>>().chunk_by(is_joined).map(line).collect()
     }
 
     /// The indices of the path's ends, of its changes of direction, and of the cells at a seam.
@@ -118,16 +139,51 @@ impl<'a> Way<'a> {
             here != after && (!goes_straight || is_at_seam())
         })
     }
+}
 
-    /// Writes the waypoints, or in a volume the cells of the bends.
+/// Paths on one map, each with a label for each of the `keys`.
+pub struct Ways<'a> {
+    pub map: &'a MapView,
+    pub(crate) keys: &'static [&'static str],
+    pub(crate) all: Vec<LabelledWay<'a>>,
+    /// The cells that a picture marks and names, in place of the ends of the paths.
+    pub points: Vec<(Cell, String)>,
+}
+
+pub(crate) struct LabelledWay<'a> {
+    pub(crate) way: Way<'a>,
+    pub(crate) labels: Vec<String>,
+    pub(crate) metres: Option<f64>,
+}
+
+impl<'a> Ways<'a> {
+    pub fn new(map: &'a MapView, keys: &'static [&'static str]) -> Self {
+        Self { map, keys, all: Vec::new(), points: Vec::new() }
+    }
+
+    /// Adds a path, unless it is empty.
+    pub fn push(&mut self, mut way: Way<'a>, labels: Vec<String>) {
+        let metres = way.metres();
+        // The bends take far less memory, but across a seam they would not show the way.
+        if way.headings.is_empty() && self.map.geometry.wrap == Wrap::No {
+            way.cells = way.bends().map(|index| way.cells[index]).collect();
+        }
+        if !way.cells.is_empty() {
+            self.all.push(LabelledWay { way, labels, metres });
+        }
+    }
+
+    /// Writes the waypoints of each path, after its labels.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Some(waypoints) = self.waypoints() else {
-            writeln!(out, "layer,row,col")?;
-            let mut names = self.bends().map(|index| self.map.name(self.cells[index]));
-            return names.try_for_each(|name| writeln!(out, "{name}"));
-        };
-        writeln!(out, "x,y,yaw")?;
-        waypoints.into_iter().try_for_each(|(x, y, yaw)| writeln!(out, "{x},{y},{yaw}"))
+        let columns = if self.map.axes() == 3 { "layer,row,col" } else { "x,y,yaw" };
+        writeln!(out, "{}", [self.keys, &[columns]].concat().join(","))?;
+        for LabelledWay { way, labels, .. } in &self.all {
+            let start: String = labels.iter().map(|label| csv::text(label, b',') + ",").collect();
+            for [first, second, third] in way.waypoints() {
+                writeln!(out, "{start}{first},{second},{third}")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -146,6 +202,19 @@ impl MapView {
                 || geometry.has_jumps
                 || geometry.has_unit_diagonals
                 || geometry.spacing.is_some())
+    }
+
+    /// The factor by which a legend multiplies costs, and their unit then.
+    pub(crate) fn unit_on_the_ground(&self) -> (f64, &'static str) {
+        match self.world().and_then(World::resolution) {
+            Some(side) if self.costs_are_ground_cells() => (side, "metres"),
+            _ => (1.0, self.unit()),
+        }
+    }
+
+    /// A cell's position, or its column and row on a map that has no place in the world.
+    fn x_and_y(&self, cell: Cell) -> (f64, f64) {
+        self.world().map_or((cell.1 as f64, cell.0 as f64), |world| world.centre(cell))
     }
 
     /// The shortest displacement between two cells across any seam: layers, and y and x in cells.

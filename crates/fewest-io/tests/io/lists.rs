@@ -1,8 +1,8 @@
 //! Queries, scenarios, lists of cells and the judge's tokens.
 
 use fewest::grid::{Direction, Distance, Stance};
+use fewest_io::Input;
 use fewest_io::map::MapView;
-use fewest_io::{Input, place};
 
 use crate::text::saved_forms;
 use crate::{assert_refused, costs, read};
@@ -55,7 +55,11 @@ fn a_bad_query_is_never_skipped() {
 fn headings_may_be_left_out() {
     let pair: (Stance, Stance) = ((1, 2).into(), ((3, 4), Direction::West).into());
     for text in ["1 2 3 4 W", "1,2,any 3,4,west", "h2,x2,y2,h1,x1,y1\nw,4,3,,2,1"] {
-        assert_eq!(open_map().drive_queries(text, &mut Vec::new()).unwrap(), [pair], "{text}");
+        assert_eq!(
+            open_map().drive_queries(text, &mut Vec::new()).unwrap().pairs,
+            [Some(pair)],
+            "{text}"
+        );
     }
     assert_refused(open_map().drive_queries("1 2 Q 3 4 W", &mut Vec::new()), "not a heading");
 }
@@ -76,7 +80,11 @@ fn a_scenario_agrees_to_the_digits_that_it_prints() {
 fn a_list_of_cells_follows_its_header() {
     let map = open_map();
     for text in ["1,2\n3,4+5\n", "x,y\n2,1\n4,3\n", "name,col,row\ndock,2,1\nlift,4,3\n"] {
-        let cells = place::listed(text, &mut Vec::new(), |words| Ok(map.source(words)?.cell));
-        assert_eq!(cells.unwrap(), [(1, 2), (3, 4)], "{text}");
+        let cells = map.points(text, &mut Vec::new(), |words, _| Ok(map.source(words)?.cell));
+        assert_eq!(
+            cells.unwrap().iter().map(|it| it.entry).collect::<Vec<_>>(),
+            [(1, 2), (3, 4)],
+            "{text}"
+        );
     }
 }

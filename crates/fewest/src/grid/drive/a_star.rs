@@ -179,9 +179,8 @@ impl<'a, K: Cost> AStar<'a, K> {
         let mut key = self.key(end);
         for _ in 0..*stride {
             let Some(from) = grid.step(cell, side, steps) else { return };
-            if !self.space.fits(from, heading)
-                || (side.is_diagonal() && !self.space.passes_between(grid, from, cell))
-            {
+            let rear = if side == self.model.direction(heading) { cell } else { from };
+            if !self.space.fits(from, heading) || !self.space.can_advance(grid, rear, heading) {
                 return;
             }
             let price = || K::of(grid.prices.get(grid.index(cell)));

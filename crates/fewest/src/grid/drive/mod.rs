@@ -9,6 +9,7 @@ mod depths;
 mod dial;
 mod footprint;
 mod model;
+mod polygon;
 mod pose;
 mod robot;
 #[cfg(test)]

@@ -29,7 +29,8 @@ pub(super) struct Model {
     pub(super) headings: usize,
     pub(super) pays_prices: bool,
     pub(super) reverse_cost: Option<Distance>,
-    pub(super) footprint: Option<(f64, f64)>,
+    /// The corners of its outline, each as cells ahead and to the left.
+    pub(super) footprint: Option<Vec<(f64, f64)>>,
     pub(super) watch: Option<Watch>,
 }
 

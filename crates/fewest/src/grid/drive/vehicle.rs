@@ -12,6 +12,9 @@ use super::pose::{Stance, Trip};
 use crate::base::{Error, Pool, Watch, answer_all, get_or_try_init};
 use crate::grid::map::{Components, Direction, Distance, Distances, Grid, Steps};
 
+/// The time to find where a footprint fits grows with its corners.
+const MAX_CORNERS: usize = 64;
+
 /// A robot that may also pay prices, face eight directions, back up, and have a shape. It comes
 /// from [`Robot::vehicle`](crate::grid::Robot::vehicle), and by default gives the robot's plans.
 /// Keep it between queries, since it caches where its footprint fits.
@@ -76,11 +79,16 @@ impl Vehicle {
     /// Makes it a rectangle of this size in cells, centred on its cell. It may touch a wall's cell
     /// or the map's edge, but never overlap one, while it stands, drives or turns.
     pub fn footprint(self, length: f64, width: f64) -> Self {
-        Self {
-            model: Model { footprint: Some((length, width)), ..self.model },
-            space: Arc::default(),
-            ..self
-        }
+        // A size below 0 leaves no area, which a query refuses.
+        let (ahead, left) = (length.max(0.0) / 2.0, width.max(0.0) / 2.0);
+        self.outline(&[(ahead, left), (-ahead, left), (-ahead, -left), (ahead, -left)])
+    }
+
+    /// As [`footprint`](Self::footprint), for a polygon of up to 64 corners. Each is given in cells
+    /// ahead and to the left of the point that the vehicle turns about.
+    pub fn outline(self, corners: &[(f64, f64)]) -> Self {
+        let model = Model { footprint: Some(corners.into()), ..self.model };
+        Self { model, space: Arc::default(), ..self }
     }
 
     /// Reports the poses visited to `watch`, and stops when it is interrupted.
@@ -187,16 +195,14 @@ impl Vehicle {
     }
 
     fn space(&self) -> Result<&ConfigSpace, Error> {
-        let Model { ref grid, headings, footprint, .. } = self.model;
+        let Model { ref grid, headings, ref footprint, .. } = self.model;
         if !matches!(headings, 4 | 8) {
             return Err(Error::Invalid(format!(
                 "the number of headings is {headings}, and must be 4 or 8"
             )));
         }
-        let is_size = |size: f64| size > 0.0 && size.is_finite();
-        if footprint.is_some_and(|(length, width)| !is_size(length) || !is_size(width)) {
-            return Err(Error::Invalid("a footprint's length and width must be above 0".into()));
-        }
+        let footprint = footprint.as_deref();
+        footprint.map(check_outline).transpose()?;
         Ok(get_or_try_init(&self.space, || ConfigSpace::new(grid, headings, footprint))?)
     }
 
@@ -241,6 +247,22 @@ impl Vehicle {
         }
         Ok(states)
     }
+}
+
+fn check_outline(corners: &[(f64, f64)]) -> Result<(), Error> {
+    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+    let area: f64 = edges.map(|(from, to)| from.0 * to.1 - from.1 * to.0).sum();
+    let why = if !(3..=MAX_CORNERS).contains(&corners.len()) {
+        format!(
+            "a footprint has from 3 to {MAX_CORNERS} corners, and this one has {}",
+            corners.len()
+        )
+    } else if area == 0.0 || corners.iter().any(|it| !it.0.is_finite() || !it.1.is_finite()) {
+        "a footprint's length and width must be above 0".into()
+    } else {
+        return Ok(());
+    };
+    Err(Error::Invalid(why))
 }
 
 impl fmt::Debug for Vehicle {

@@ -9,6 +9,15 @@ use crate::grid::*;
 /// A cell, and a bearing in eighths of a turn.
 type Pose = (Cell, usize);
 
+const OUTLINES: [&[(f64, f64)]; 6] = [
+    &[(1.15, 0.45), (-1.15, 0.45), (-1.15, -0.45), (1.15, -0.45)],
+    &[(2.05, 1.0), (-2.05, 1.0), (-2.05, -1.0), (2.05, -1.0)],
+    &[(0.35, 1.5), (-0.35, 1.5), (-0.35, -1.5), (0.35, -1.5)],
+    &[(1.8, 0.4), (-0.3, 0.4), (-0.3, -0.9), (1.8, -0.9)],
+    &[(1.3, 0.1), (-0.2, -1.7), (-0.4, 0.9)],
+    &[(1.4, 1.2), (0.2, 0.0), (1.4, -0.8), (-0.3, -0.8), (-0.3, 1.2)],
+];
+
 /// The manual's rules, written out again.
 struct Reference {
     grid: Grid,
@@ -17,7 +26,7 @@ struct Reference {
     costs: [f64; 3],
     pays_prices: bool,
     reverse: Option<f64>,
-    footprint: Option<(f64, f64)>,
+    footprint: Option<&'static [(f64, f64)]>,
 }
 
 impl Reference {
@@ -35,9 +44,7 @@ impl Reference {
             costs: [0; 3].map(|_| rng.choice([0.0, 1.0, 1.0, 2.0, 0.3]).unwrap()),
             pays_prices: rng.bool(),
             reverse: rng.choice([None, None, Some(0.5), Some(3.0)]).unwrap(),
-            footprint: rng
-                .choice([None, None, Some((2.3, 0.9)), Some((4.1, 2.0)), Some((0.7, 3.0))])
-                .unwrap(),
+            footprint: rng.choice(OUTLINES).filter(|_| rng.u32(0..3) > 0),
         }
     }
 
@@ -52,21 +59,21 @@ impl Reference {
         if let Some(factor) = self.reverse {
             vehicle = vehicle.reverse_cost(factor);
         }
-        self.footprint.into_iter().fold(vehicle, |it, (length, width)| it.footprint(length, width))
+        self.footprint.into_iter().fold(vehicle, Vehicle::outline)
     }
 
     fn is_clear(&self, cell: Cell, eighths: f64) -> bool {
-        self.is_clear_at([cell.0 as f64, cell.1 as f64], eighths, 0.0)
+        self.is_clear_at([cell.0 as f64, cell.1 as f64], eighths)
     }
 
-    /// Clips the rectangle, made `longer`, to each wall's cell nearby. Off the map all is wall.
-    fn is_clear_at(&self, centre: [f64; 2], eighths: f64, longer: f64) -> bool {
-        let Some((length, width)) = self.footprint else { return true };
+    /// Clips the outline to each wall's cell nearby. Off the map all is wall.
+    fn is_clear_at(&self, centre: [f64; 2], eighths: f64) -> bool {
+        let Some(outline) = self.footprint else { return true };
         let (sin, cos) = (eighths * FRAC_PI_4).sin_cos();
-        let corners = [(1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0)].map(|(ahead, aside)| {
-            let (ahead, aside) = (ahead * (length + longer) / 2.0, aside * width / 2.0);
-            [centre[0] - ahead * cos + aside * sin, centre[1] + ahead * sin + aside * cos]
-        });
+        let placed = |&(ahead, left): &(f64, f64)| {
+            [centre[0] - ahead * cos - left * sin, centre[1] + ahead * sin - left * cos]
+        };
+        let corners: Vec<_> = outline.iter().map(placed).collect();
         let overlaps = |wall: [i32; 2]| {
             let mut polygon = corners.to_vec();
             for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)] {
@@ -82,11 +89,13 @@ impl Reference {
                 }
                 polygon = clipped;
             }
-            !polygon.is_empty()
+            // Clipping a concave outline can leave a line with no area.
+            let edges = polygon.iter().zip(polygon.iter().cycle().skip(1));
+            edges.map(|(from, to)| from[0] * to[1] - from[1] * to[0]).sum::<f64>().abs() > 1e-11
         };
         let span = |axis: usize| {
-            let ends = corners.map(|corner| corner[axis].round() as i32);
-            *ends.iter().min().unwrap()..=*ends.iter().max().unwrap()
+            let ends = || corners.iter().map(|corner| corner[axis].round() as i32);
+            ends().min().unwrap()..=ends().max().unwrap()
         };
         let near = span(0).flat_map(|row| span(1).map(move |col| [row, col]));
         !near.filter(|&[row, col]| !self.grid.is_free((row as usize, col as usize))).any(overlaps)
@@ -117,8 +126,11 @@ impl Reference {
             if cells > self.stride || !is_open {
                 return None;
             }
-            let middle = [cell.0 + next.0, cell.1 + next.1].map(|sum| sum as f64 / 2.0);
-            if !self.is_clear_at(middle, bearing as f64, [1.0, SQRT_2][direction % 2]) {
+            let between = |share: f64| {
+                [(cell.0, next.0), (cell.1, next.1)]
+                    .map(|(a, b)| a as f64 + (b as f64 - a as f64) * share)
+            };
+            if !(0..=32).all(|it| self.is_clear_at(between(f64::from(it) / 32.0), bearing as f64)) {
                 return None;
             }
             let price = if self.pays_prices { self.grid.price(next)?.to_f64() } else { 1.0 };

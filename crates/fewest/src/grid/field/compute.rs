@@ -150,6 +150,7 @@ impl FieldBuilder {
             scale,
             rates: &Rates::new(&part.prices)?,
             payer: if self.backward && has_prices { Payer::Left } else { Payer::Entered },
+            row_lengths: None,
             seams: [false; 3],
             hexes: None,
             cap: cutoff.unwrap_or(scale.top),

@@ -329,6 +329,52 @@ fn routes_equal_a_plain_dijkstra() {
 }
 
 #[test]
+fn sparse_volumes_equal_a_plain_dijkstra() {
+    let mut engines = HashSet::new();
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let shape = [0; 3].map(|_| rng.choice([1, 2, 9, 17, 24]).unwrap());
+        let mut prices = vec![0u8; shape.iter().product()];
+        let (mut at, most) = ([0usize; 3], rng.choice([1, 9]).unwrap());
+        for _ in 0..=prices.len() / 16 {
+            prices[(at[0] * shape[1] + at[1]) * shape[2] + at[2]] = rng.u8(1..=most);
+            let axis = rng.usize(0..3);
+            at[axis] = (at[axis] + rng.choice([1, shape[axis] - 1]).unwrap()) % shape[axis];
+        }
+        let grid = Grid::from_prices(shape[0] * shape[1], shape[2], &prices).unwrap();
+        let grid = grid.in_layers(shape[0]).unwrap();
+        let moves: Neighbourhood =
+            rng.choice(["6", "18", "26", "octile"]).unwrap().parse().unwrap();
+        let mut lattice = Lattice::new(moves)
+            .cut_corners(rng.choice([Corners::No, Corners::Both]).unwrap())
+            .pay(rng.choice([Pay::Enter, Pay::Mean]).unwrap());
+        if rng.bool() {
+            lattice = lattice.spacing(&[4.0, 1.0, 0.7]);
+        }
+        let arcs = arcs(&grid, &lattice);
+        let [hub, one, other] = [0; 3].map(|_| free_cell(rng, &grid));
+        for (question, arcs) in
+            [(grid.field_from([hub]), arcs.clone()), (grid.field_to([hub]), reversed(&arcs))]
+        {
+            let field = question.lattice(&lattice).compute().unwrap();
+            let expected = dijkstra(&arcs, [(grid.index(hub), 0.0)]);
+            cells(&grid)
+                .zip(expected)
+                .for_each(|(cell, cost)| assert_near(field.get(cell), cost, seed));
+            engines.insert(format!("field: {}", field.engine()));
+        }
+        let router = grid.router().lattice(&lattice);
+        let route = router.nearest(&[hub], &[one, other]).unwrap();
+        let expected = dijkstra(&arcs, [(grid.index(hub), 0.0)]);
+        let least = [one, other].iter().filter_map(|&it| expected[grid.index(it)]).reduce(f64::min);
+        assert_near(route.as_ref().map(|route| route.cost), least, seed);
+        assert_near(route.map(|route| replay(&grid, &arcs, &route.path).into()), least, seed);
+        engines.insert(format!("route: {}", router.engine()));
+    }
+    assert_eq!(engines.iter().filter(|name| name.contains("free cells")).count(), 2, "{engines:?}");
+}
+
+#[test]
 fn flee_maps_and_corridors_equal_a_plain_dijkstra() {
     for seed in 0..400 {
         let rng = &mut Rng::with_seed(seed);

@@ -2,14 +2,16 @@
 //!
 //! Vector sweeps go first: tiles on flat maps of squares or hexes, and bricks in most volumes. They
 //! count their work, and give up on a map that winds too much. A queue then does the rest: BFS
-//! where it applies, and otherwise Dial's or Dijkstra's algorithm.
+//! where it applies, and otherwise Dial's or Dijkstra's algorithm. A sparse volume with real costs
+//! has a search of its own.
 
+use super::lattice::sparse::SparseVolume;
 use super::lattice::{self, bricks, dijkstra};
 use super::problem::{Attempt, Flood, Flooded, LatticeFlood, Seed, Swept};
 use super::{bfs, dial, tiles};
 use crate::base::{StopReason, filled};
 use crate::grid::cost::{Key, Rates};
-use crate::grid::map::{Payer, Table};
+use crate::grid::map::{Payer, Table, length_between};
 
 /// A lattice with more cells than this is not swept, since tiles take more memory than the keys.
 const MAX_SWEPT_CELLS: usize = 1 << 26;
@@ -26,6 +28,10 @@ pub(crate) trait FloodKey: Key {
     }
 
     fn sweep_bricks(_: &LatticeFlood<Self>, _: &[Seed<Self>]) -> Attempt<Vec<Self>> {
+        Ok(None)
+    }
+
+    fn search_sparse(_: &LatticeFlood<Self>, _: &[Seed<Self>]) -> Attempt<Vec<Self>> {
         Ok(None)
     }
 }
@@ -67,6 +73,12 @@ impl FloodKey for f64 {
             && keys_stay_in_range(flood, seeds);
         if applies { bricks::sweep::<Self, f64>(flood, seeds) } else { Ok(None) }
     }
+
+    fn search_sparse(flood: &LatticeFlood<Self>, seeds: &[Seed<Self>]) -> Attempt<Vec<Self>> {
+        let volume = SparseVolume::new(flood.graph)?.filter(|_| keys_stay_in_range(flood, seeds));
+        let search = |it: SparseVolume| it.search(seeds, flood.cap, &[], flood.watch)?.spread();
+        volume.map(search).transpose()
+    }
 }
 
 /// Returns an upper bound on the key of any cell that is at most `steps` from a seed.
@@ -79,6 +91,16 @@ fn key_bound<K: Key>(flood: &LatticeFlood<K>, seeds: &[Seed<K>], steps: usize) -
 fn keys_stay_in_range<K: Key>(flood: &LatticeFlood<K>, seeds: &[Seed<K>]) -> bool {
     seeds.iter().all(|seed| seed.0 >= K::default())
         && key_bound(flood, seeds, flood.graph.grid.len()) < flood.scale.top.to_f64()
+}
+
+/// Returns [`Flood::row_lengths`] for rows whose cells have these sides.
+fn row_lengths<K: Key>(sides: &[[f64; 2]]) -> Vec<[K; 3]> {
+    let lengths = |row: usize| {
+        let (above, here) = (sides[row.saturating_sub(1)], sides[row]);
+        let steps = [(above, [0, 1, 0]), (here, [0, 0, 1]), (above, [0, 1, 1])];
+        steps.map(|(from, offset)| K::floor((length_between([from, here], offset) / 2.0).into()))
+    };
+    (0..sides.len()).map(lengths).collect()
 }
 
 fn sort<K: Key>(seeds: &mut [Seed<K>]) {
@@ -126,6 +148,10 @@ impl<K: FloodKey> LatticeFlood<'_, K> {
         if let Some(keys) = self.sweep_as_squares(&mut seeds)? {
             return Ok(Flooded { keys, may_be_capped: false, kernels: "tile sweeps" });
         }
+        if let Some(keys) = K::search_sparse(self, &seeds)? {
+            let kernels = "Dijkstra's algorithm on the free cells";
+            return Ok(Flooded { keys, may_be_capped: false, kernels });
+        }
         let suits_bricks =
             graph.is_cubic && graph.wraps == [false; 3] && self.tuning.allows_sweeps(&graph.shape);
         if suits_bricks && let Some(keys) = K::sweep_bricks(self, &seeds)? {
@@ -146,12 +172,21 @@ impl<K: FloodKey> LatticeFlood<'_, K> {
         let [_, rows, cols] = graph.shape;
         let Some(steps) = graph.squares else { return Ok(None) };
         let suits_tiles = rows * cols <= MAX_SWEPT_CELLS && tuning.allows_sweeps(&[rows, cols]);
-        if !suits_tiles || graph.is_uneven() || !keys_stay_in_range(self, seeds) {
+        if !suits_tiles || graph.climb.is_some() || !keys_stay_in_range(self, seeds) {
             return Ok(None);
         }
+        let row_lengths = graph.row_sides.as_ref().map(|sides| row_lengths::<K>(sides));
+        if let Some(lengths) = &row_lengths {
+            let longest = lengths.iter().map(|row| 2.0 * row[2].to_f64()).fold(0.0, f64::max);
+            let bound = longest * graph.grid.prices.most.to_f64() * graph.grid.len() as f64;
+            if !graph.pays_mean() || graph.wraps[1] || bound >= scale.top.to_f64() {
+                return Ok(None);
+            }
+        }
+        let payer = if row_lengths.is_some() { Payer::Both } else { graph.payer };
         let has_seams = graph.wraps != [false; 3];
         let grid = if has_seams { graph.grid.unrolled(graph.wraps)? } else { graph.grid.clone() };
-        if graph.payer == Payer::Both {
+        if payer == Payer::Both {
             for length in [&mut scale.straight, &mut scale.across, &mut scale.diagonal] {
                 *length = K::floor((length.to_f64() / 2.0).into());
             }
@@ -161,7 +196,8 @@ impl<K: FloodKey> LatticeFlood<'_, K> {
             steps,
             scale,
             rates: &Rates::new(&grid.prices)?,
-            payer: graph.payer,
+            payer,
+            row_lengths: row_lengths.as_deref(),
             seams: graph.wraps,
             hexes: graph.hexes,
             cap,

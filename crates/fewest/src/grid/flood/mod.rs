@@ -13,4 +13,5 @@ mod tiles;
 
 pub(super) use choice::FloodKey;
 pub(super) use exits::exits;
+pub(super) use lattice::sparse::SparseVolume;
 pub(super) use problem::{Flood, Flooded, LatticeFlood, Tuning};

@@ -22,13 +22,16 @@ pub(super) type Attempt<T> = Result<Option<T>, StopReason>;
 
 /// A flood over a flat map of squares.
 ///
-/// Only the tile sweeps support `seams`, `hexes`, [`Payer::Both`] and oblong cells.
+/// Only the tile sweeps support `seams`, `hexes`, `row_lengths`, [`Payer::Both`] and oblong cells.
 pub(crate) struct Flood<'a, K: Key> {
     pub(crate) grid: &'a Grid,
     pub(crate) steps: Steps,
     pub(crate) scale: Scale<K>,
     pub(crate) rates: &'a Rates<'a, K>,
     pub(crate) payer: Payer,
+    /// Where the rows differ in size, half the length of three steps into each: from the row above,
+    /// along the row, and diagonally from above. The payer is then [`Payer::Both`].
+    pub(crate) row_lengths: Option<&'a [[K; 3]]>,
     /// The axes along which the grid's last row or column is a copy of its first.
     pub(crate) seams: [bool; 3],
     /// Hexes are treated as squares with only some of the diagonals.

@@ -5,7 +5,7 @@
 
 use super::Cell;
 use crate::base::{StopReason, filled, members, reserved};
-use crate::simd::nonzero_bits;
+use crate::simd::{Simd, nonzero_bits};
 
 /// This many walls lie before the first row and after the last, so any window near a cell exists.
 const MARGIN: usize = 192;
@@ -145,6 +145,14 @@ impl Bits {
         }
     }
 
+    /// Visits the column of each free cell of `row`, in order.
+    pub(crate) fn each_free(&self, row: usize, mut visit: impl FnMut(usize)) {
+        for col in (0..self.cols).step_by(64) {
+            let free = self.word(self.place((row, col))) & low_bits(self.cols - col);
+            members(free).for_each(|bit| visit(col + bit));
+        }
+    }
+
     #[inline(never)]
     pub(crate) fn fill_walls<T: Copy>(&self, items: &mut [T], value: T) {
         self.each_wall(|index| items[index] = value);
@@ -186,7 +194,32 @@ impl Bits {
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+        Simd::active().widest(
+            #[inline(always)]
+            || self.words.iter().fold(0, |count, word| count + word.count_ones() as usize),
+        )
+    }
+}
+
+/// The number of free cells before each word of a map's bits.
+pub(crate) struct Ranks(Vec<u32>);
+
+impl Ranks {
+    pub(crate) fn new(bits: &Bits) -> Result<Self, StopReason> {
+        let (mut ranks, mut count) = (reserved(bits.words.len())?, 0);
+        ranks.extend(bits.words.iter().map(|&word| {
+            let before = count;
+            count += if word == 0 { 0 } else { word.count_ones() };
+            before
+        }));
+        Ok(Self(ranks))
+    }
+
+    /// The number of free cells before a position.
+    #[inline(always)]
+    pub(crate) fn before(&self, bits: &Bits, position: usize) -> usize {
+        let word = u64::from_le(bits.words[position / 64]) & low_bits(position % 64);
+        (self.0[position / 64] + word.count_ones()) as usize
     }
 }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::edges::{self, Edge, Offset, around, around_bit};
 use super::{
-    Climb, Corners, Distance, Grid, HexLayout, Lattice, Moves, Neighbourhood, Pay, Steps, Table,
+    Cell, Climb, Corners, Distance, Grid, HexLayout, Lattice, Moves, Neighbourhood, Pay, Steps,
+    Table,
 };
 use crate::base::Error;
 
@@ -42,6 +43,7 @@ pub(crate) struct Graph {
     pub(crate) hexes: Option<HexLayout>,
     /// Whether the steps are a volume's 6 or 26, and no corner forbids one.
     pub(crate) is_cubic: bool,
+    pub(crate) free_cells: usize,
     /// Whether a corner rule can forbid a step.
     has_corners: bool,
     /// The longest step along each axis, and how many indices lie that far from both ends.
@@ -65,7 +67,8 @@ impl Graph {
         let reach = [0, 1, 2].map(|axis| {
             all().map(|edge| edge.offset[axis].unsigned_abs() as usize).max().unwrap_or(0)
         });
-        let has_corners = all().any(|edge| edge.beside != 0) && grid.free_cells() < grid.len();
+        let free_cells = grid.free_cells();
+        let has_corners = all().any(|edge| edge.beside != 0) && free_cells < grid.len();
         let is_6_or_26 = matches!(lattice.neighbourhood, None | Some(Six | TwentySix | Square(_)));
         let is_whole = |amount: Distance| matches!(amount, Distance::Whole(_));
         Ok(Self {
@@ -91,6 +94,7 @@ impl Graph {
             },
             hexes: lattice.hex_layout(),
             is_cubic: is_volume && !has_corners && is_6_or_26,
+            free_cells,
             has_corners,
             inner: [0, 1, 2].map(|axis| shape[axis].saturating_sub(2 * reach[axis])),
             reach,
@@ -98,6 +102,11 @@ impl Graph {
             by_rows: Divisor::new(shape[1]),
             edges,
         })
+    }
+
+    #[inline(always)]
+    pub(crate) fn cell(&self, index: usize) -> Cell {
+        self.by_cols.divide(index)
     }
 
     #[inline(always)]
@@ -224,10 +233,12 @@ impl Graph {
     #[inline]
     fn length(&self, from: usize, edge: &Edge, to: usize) -> f64 {
         let Some(sides) = &self.row_sides else { return edge.length.to_f64() };
-        let [start, end] = [from, to].map(|index| sides[self.by_cols.divide(index).0]);
-        let along =
-            |axis: usize| f64::from(edge.offset[axis + 1]) * (start[axis] + end[axis]) / 2.0;
-        (along(0).powi(2) + along(1).powi(2)).sqrt()
+        length_between([from, to].map(|index| sides[self.cell(index).0]), edge.offset)
+    }
+
+    /// Whether each step pays the mean price of its two cells.
+    pub(crate) fn pays_mean(&self) -> bool {
+        self.payer == Payer::Both || matches!(self.grid.prices.table, Table::Unit)
     }
 
     /// Whether a step's cost depends on slopes or on its row, as well as on prices.
@@ -255,6 +266,13 @@ impl Graph {
             if self.wraps[axis] { gap.min(self.shape[axis] - gap) } else { gap }
         })
     }
+}
+
+/// The length of a step between two rows whose cells have these heights and widths.
+#[inline]
+pub(crate) fn length_between([start, end]: [[f64; 2]; 2], offset: Offset) -> f64 {
+    let along = |axis: usize| f64::from(offset[axis + 1]) * (start[axis] + end[axis]) / 2.0;
+    (along(0).powi(2) + along(1).powi(2)).sqrt()
 }
 
 /// Offset hexes can wrap only if the seam joins a shifted line to an unshifted one.

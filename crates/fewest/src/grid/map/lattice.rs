@@ -149,6 +149,16 @@ impl Lattice {
         Some(Steps { moves, corners: self.corners })
     }
 
+    /// If the cells are squares of one size, the same steps on squares of side 1, and that size.
+    pub(crate) fn unscaled(&self) -> Option<(Self, f64)> {
+        let [_, height, width] = self.sides(false).ok()??;
+        let Steps { moves, corners } = self.squares()?;
+        let moves = if moves == Moves::Four { moves } else { Moves::Octile };
+        let is_even = height == width && self.row_sides.is_none() && self.climb.is_none();
+        is_even
+            .then(|| (Self::new(moves).cut_corners(corners).wrap(self.wrap).pay(self.pay), width))
+    }
+
     pub(crate) fn hex_layout(&self) -> Option<HexLayout> {
         if let Some(Neighbourhood::Hex(layout)) = self.neighbourhood { Some(layout) } else { None }
     }
@@ -215,6 +225,12 @@ impl Climb {
     /// Sets the gradient below which a descent counts as steep; the default is −0.2125.
     pub fn steep_slope(self, steep: f64) -> Self {
         Self { steep, ..self }
+    }
+
+    /// The heights, which its clones share.
+    #[doc(hidden)]
+    pub fn heights(&self) -> &Arc<Vec<f64>> {
+        &self.heights
     }
 
     #[inline]

@@ -18,11 +18,11 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(super) use bits::{Bits, low_bits};
+pub(super) use bits::{Bits, Ranks, low_bits};
 pub(super) use components::Components;
 pub use distance::{Distance, Distances};
-pub(super) use edges::{Edge, Offset};
-pub(super) use graph::{Graph, Payer, Voxel};
+pub(super) use edges::{Edge, Offset, around, around_bit};
+pub(super) use graph::{Graph, Payer, Voxel, length_between};
 pub use hex::HexLayout;
 pub use inflation::Inflation;
 pub use lattice::{Climb, Lattice, Neighbourhood, Pay, Step, Wrap};

@@ -38,7 +38,7 @@ impl Router {
         self.batch(pairs, Preprocessing::default(), true)
     }
 
-    fn batch(
+    pub(super) fn batch(
         &self,
         pairs: &[(Cell, Cell)],
         cached: Preprocessing,
@@ -67,7 +67,7 @@ impl Router {
 
     /// Adds to `built` whatever pays for these pairs. It judges by the work of a sample, and not by
     /// time, so that the routes do not depend on the machine.
-    fn preprocess<'a>(
+    pub(super) fn preprocess<'a>(
         &'a self,
         pairs: &[(Cell, Cell)],
         mut built: Preprocessing<'a>,
@@ -137,7 +137,8 @@ impl Router {
                 let mut routes = Vec::with_capacity(others.len());
                 for &other in &others {
                     let path = paths.next().flatten().unwrap_or_default();
-                    routes.push(field.get(other).map(|cost| Route { cost, path }));
+                    routes
+                        .push(field.get(other).map(|cost| Route { cost: self.scaled(cost), path }));
                 }
                 Ok(routes)
             };

@@ -1,8 +1,10 @@
-//! The straight line and A* on any lattice. Plain twin: `field/lattice_tests.rs`.
+//! The straight line and A* on any lattice, and routes in a sparse volume.
+//! Plain twin: `field/lattice_tests.rs`.
 
 use super::lattice_heuristic::{LatticeHeuristic, dot, point};
 use super::strategy::{Attempt, Decline};
 use super::waypoints::{ROUNDING, Waypoints};
+use crate::grid::flood::SparseVolume;
 use crate::grid::map::{Cell, Distance, Graph, Grid, Lattice};
 use crate::{Error, Limits, Outcome, Search, Space, StopReason, Successors, Watch};
 
@@ -14,18 +16,46 @@ const ADMISSIBLE: f64 = 1.0 - 1e-12;
 const LINE_TOLERANCE: f64 = 1e-11;
 
 pub(super) struct LatticeSearch {
-    graph: Graph,
+    pub(super) graph: Graph,
     heuristic: LatticeHeuristic,
+    sparse: Option<SparseVolume>,
 }
 
 impl LatticeSearch {
     pub(super) fn new(grid: &Grid, lattice: &Lattice) -> Result<Self, Error> {
         let graph = Graph::new(grid, lattice, false)?;
-        Ok(Self { heuristic: LatticeHeuristic::new(&graph), graph })
+        Ok(Self {
+            heuristic: LatticeHeuristic::new(&graph),
+            sparse: SparseVolume::new(&graph)?,
+            graph,
+        })
+    }
+
+    pub(super) fn is_sparse(&self) -> bool {
+        self.sparse.is_some()
+    }
+
+    /// Searches the free cells of a sparse volume.
+    pub(super) fn sparse(
+        &self,
+        starts: &[Cell],
+        goals: &[Cell],
+        watch: Option<&Watch>,
+    ) -> Result<Attempt<Waypoints>, Error> {
+        let volume = self.sparse.as_ref().expect("this strategy is chosen only if there is one");
+        let index = |&cell: &Cell| self.graph.grid.index(cell) as u32;
+        let seeds: Vec<_> = starts.iter().map(|start| (0.0, index(start))).collect();
+        let mut goals: Vec<u32> = goals.iter().map(index).collect();
+        goals.sort_unstable();
+        let keys = volume.search(&seeds, f64::MAX, &goals, watch)?;
+        let costs = goals.iter().map(|&goal| (keys.get(goal as usize), goal as usize));
+        let nearest = costs.filter(|it| it.0.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0));
+        let route = |(cost, goal)| self.route(cost, keys.path(goal)).ok_or(Decline::CostTooLarge);
+        Ok(nearest.map(route).transpose())
     }
 
     fn estimate(&self, from: usize, goal: usize) -> f64 {
-        let Self { graph, heuristic } = self;
+        let Self { graph, heuristic, .. } = self;
         heuristic.length(graph, graph.voxel(from), graph.voxel(goal)) * graph.least_rate()
     }
 

@@ -13,8 +13,12 @@ mod landmarks;
 mod lattice;
 mod lattice_heuristic;
 mod line;
+mod matrix;
 mod router;
 mod run;
+mod smooth;
+#[cfg(test)]
+mod smooth_tests;
 mod strategy;
 #[cfg(test)]
 mod tests;

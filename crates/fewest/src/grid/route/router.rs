@@ -10,7 +10,10 @@ use super::landmarks::{LandmarkBuilder, Landmarks};
 use super::lattice::LatticeSearch;
 use super::strategy::{Decline, MapKind, Outcomes, Strategy};
 use crate::base::{Error, Pool, StopReason, Watch, get_or_try_init};
-use crate::grid::map::{Bits, Components, Corners, Grid, Lattice, Moves, Steps};
+use crate::grid::map::{Bits, Components, Corners, Distance, Grid, Lattice, Moves, Pay, Steps};
+
+/// Up to this price, no cost overflows before or after it is multiplied by the side of a cell.
+const MAX_UNSCALED_PRICE: f64 = (1u64 << 31) as f64;
 
 /// A map prepared for routes under one choice of moves, from [`Grid::router`].
 ///
@@ -29,7 +32,11 @@ use crate::grid::map::{Bits, Components, Corners, Grid, Lattice, Moves, Steps};
 #[must_use]
 pub struct Router {
     pub(super) grid: Grid,
+    /// The lattice as it was given, and the one that is searched. They differ where a spacing only
+    /// multiplies every cost by `side`, so that the searches for plain squares apply.
+    pub(super) given: Lattice,
     pub(super) lattice: Lattice,
+    pub(super) side: Option<f64>,
     pub(super) watch: Option<Watch>,
     pub(super) cache: Arc<Cache>,
     /// Tests set this to replace the work limit of the best-first searches.
@@ -60,28 +67,43 @@ pub(super) struct Preprocessing<'a> {
 impl Grid {
     /// Prepares for routes. The work is put off until a query needs it.
     pub fn router(&self) -> Router {
-        let (grid, lattice) = (self.clone(), Lattice::default());
-        Router { grid, lattice, watch: None, cache: Arc::default(), work_limit: None }
+        let (given, lattice, cache) = Default::default();
+        Router {
+            grid: self.clone(),
+            given,
+            lattice,
+            side: None,
+            watch: None,
+            cache,
+            work_limit: None,
+        }
     }
 }
 
 impl Router {
     /// Sets the moves; the default is [`Moves::Four`].
     pub fn moves(self, moves: Moves) -> Self {
-        let lattice = Lattice { neighbourhood: Some(moves.into()), ..self.lattice.clone() };
+        let lattice = Lattice { neighbourhood: Some(moves.into()), ..self.given.clone() };
         self.lattice(&lattice)
     }
 
     /// Sets the rule for diagonal steps; the default is [`Corners::No`].
     pub fn cut_corners(self, corners: Corners) -> Self {
-        let lattice = self.lattice.clone().cut_corners(corners);
+        let lattice = self.given.clone().cut_corners(corners);
         self.lattice(&lattice)
     }
 
     /// Sets the steps and their costs, replacing any earlier moves and corner rule. If the lattice
     /// does not fit the map, queries give [`Error::Invalid`].
     pub fn lattice(self, lattice: &Lattice) -> Self {
-        Self { lattice: lattice.clone(), cache: Arc::default(), ..self }
+        let (given, prices) = (lattice.clone(), &self.grid.prices);
+        let pay = if prices.are_uniform() { Pay::Enter } else { given.pay };
+        let suits = |(plain, _): &(Lattice, f64)| {
+            self.grid.suits_steps(plain) && prices.most.to_f64() <= MAX_UNSCALED_PRICE
+        };
+        let (lattice, side) = given.clone().pay(pay).unscaled().filter(suits).unzip();
+        let lattice = lattice.unwrap_or_else(|| given.clone());
+        Self { given, lattice, side, cache: Arc::default(), ..self }
     }
 
     /// Reports the cells visited to `watch`, and stops when it is interrupted.
@@ -107,6 +129,11 @@ impl Router {
             (true, false) => MapKind::PricedSquares,
             (false, _) => MapKind::Lattice,
         }
+    }
+
+    /// Converts a cost on the lattice that is searched to one on the lattice that was given.
+    pub(super) fn scaled(&self, cost: Distance) -> Distance {
+        self.side.map_or(cost, |side| Distance::Real(cost.to_f64() * side))
     }
 
     /// The moves and the corner rule, which describe the lattice fully on a map of squares.

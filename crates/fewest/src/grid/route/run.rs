@@ -68,8 +68,10 @@ impl Router {
     pub(super) fn search(&self, query: &mut Query) -> Result<Option<Route>, Error> {
         let Preprocessing { hierarchy, landmarks } = query.preprocessing;
         let start = self.grid.index(query.starts[0]);
+        let map = self.map_kind();
         let facts = Facts {
-            map: self.map_kind(),
+            map,
+            is_sparse: map == MapKind::Lattice && self.lattice_search()?.is_sparse(),
             has_many_ends: query.starts.len() + query.goals.len() > 2,
             has_components: self.cache.components.get().is_some(),
             has_hierarchy: hierarchy.is_some(),
@@ -81,7 +83,7 @@ impl Router {
             let Ok(found) = attempt else { continue };
             let Some(found) = found else { return Ok(None) };
             let best = found.or_straight(query.line.take());
-            let (cost, steps) = (best.cost, self.steps());
+            let (cost, steps) = (self.scaled(best.cost), self.steps());
             let path = if query.needs_path { best.into_path(steps) } else { Vec::new() };
             return Ok(Some(Route { cost, path }));
         }
@@ -135,6 +137,7 @@ impl Router {
             Strategy::LatticeAStar => {
                 self.lattice_search()?.a_star(ends, self.work_limit(strategy), watch)?
             }
+            Strategy::Sparse => self.lattice_search()?.sparse(query.starts, query.goals, watch)?,
             Strategy::Field => {
                 query.work += strategy.work_limit(grid.len());
                 Ok(self.follow_field(query.starts, query.goals)?)

@@ -38,11 +38,12 @@ pub(super) enum Strategy {
     Hierarchy,
     AStar,
     LatticeAStar,
+    Sparse,
     Field,
 }
 use Strategy::*;
 
-const STRATEGY_NAMES: [(Strategy, &str); 9] = [
+const STRATEGY_NAMES: [(Strategy, &str); 10] = [
     (Components, "connected components"),
     (StraightLine, "straight line"),
     (LatticeLine, "straight line"),
@@ -51,6 +52,7 @@ const STRATEGY_NAMES: [(Strategy, &str); 9] = [
     (Hierarchy, "contracted subgoal graph"),
     (AStar, "A*"),
     (LatticeAStar, "A*"),
+    (Sparse, "Dijkstra's algorithm on the free cells"),
     (Field, "distance field"),
 ];
 
@@ -93,6 +95,8 @@ pub(super) enum MapKind {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Facts {
     pub(super) map: MapKind,
+    /// Whether it is a volume of which few cells are free.
+    pub(super) is_sparse: bool,
     /// Whether there are several starts or several goals.
     pub(super) has_many_ends: bool,
     pub(super) has_components: bool,
@@ -104,7 +108,9 @@ pub(super) struct Facts {
 /// The strategies to try, in order.
 pub(super) fn choose(facts: Facts) -> &'static [Strategy] {
     let on_squares: &[_] = match facts {
-        // Only a field searches from several cells at once.
+        Facts { is_sparse: true, has_many_ends: true, .. } => return &[Sparse, Field],
+        Facts { is_sparse: true, .. } => return &[LatticeLine, Sparse, Field],
+        // Elsewhere, only a field searches from several cells at once.
         Facts { has_many_ends: true, .. } => return &[Field],
         Facts { map: MapKind::Lattice, .. } => return &[LatticeLine, LatticeAStar, Field],
         // Jump points and subgoals need all paths of equal length to cost the same.
@@ -147,13 +153,20 @@ pub(super) fn shared_field_pays(gaps: impl ExactSizeIterator<Item = usize>, cell
         && gaps.map(|gap| gap.saturating_mul(gap)).fold(0, usize::saturating_add) >= 2 * cells
 }
 
+/// Whether a matrix that would take this many fields is worth a try with a hierarchy.
+pub(super) fn matrix_may_use_hierarchy(map: MapKind, fields: usize, cells: usize) -> bool {
+    map == MapKind::UniformSquares
+        && cells <= MAX_CELLS_TO_PREPROCESS
+        && fields >= HIERARCHY_WORK_PER_CELL * CELLS_PER_FIELD_WORK
+}
+
 impl Strategy {
     /// The work after which a best-first search declines, or the work that a field takes. On a
     /// lattice, the unit is a cell reached.
     pub(super) fn work_limit(self, cells: usize) -> usize {
         let field = cells / CELLS_PER_FIELD_WORK;
         match self {
-            Components | StraightLine | LatticeLine | Hierarchy => 0,
+            Components | StraightLine | LatticeLine | Hierarchy | Sparse => 0,
             JumpPoints => field / JUMP_POINTS_DIVISOR + FREE_WORK,
             AltJumpPoints => field + FREE_WORK,
             AStar => field / A_STAR_DIVISOR + FREE_WORK,
@@ -208,7 +221,7 @@ mod tests {
 
     #[test]
     fn the_facts_choose_the_searches() {
-        let cases: [(MapKind, &str, &[Strategy]); 12] = [
+        let cases: [(MapKind, &str, &[Strategy]); 14] = [
             (UniformSquares, "", &[StraightLine, JumpPoints, Field]),
             (UniformSquares, "components", &[Components, StraightLine, JumpPoints, Field]),
             (
@@ -229,10 +242,13 @@ mod tests {
             (Lattice, "", &[LatticeLine, LatticeAStar, Field]),
             (Lattice, "components hierarchy landmarks", &[LatticeLine, LatticeAStar, Field]),
             (Lattice, "many", &[Field]),
+            (Lattice, "sparse", &[LatticeLine, Sparse, Field]),
+            (Lattice, "sparse many", &[Sparse, Field]),
         ];
         for (map, has, expected) in cases {
             let facts = Facts {
                 map,
+                is_sparse: has.contains("sparse"),
                 has_many_ends: has.contains("many"),
                 has_components: has.contains("components"),
                 has_hierarchy: has.contains("hierarchy"),

@@ -8,7 +8,8 @@ use super::run::Query;
 use super::{Route, Router};
 use crate::grid::map::{Cell, Corners, Distance, Grid, Lattice, Moves, Steps, Wrap};
 use crate::grid::testing::{
-    any_grid, any_steps, assert_agrees, cells, free_cell, replay, uniform_grid,
+    any_grid, any_lattice, any_square_lattice, any_steps, assert_agrees, cells, free_cell, replay,
+    uniform_grid,
 };
 use crate::{Error, Search, Simd, StopReason, Watch};
 
@@ -234,4 +235,45 @@ fn placing_landmarks_can_be_interrupted_and_tried_again() {
     assert_eq!(stopped, Some(StopReason::Interrupted.into()));
     assert!((1..90_000).contains(&watch.done()), "it stops within the first field");
     assert!(router.landmarks().unwrap().is_some());
+}
+
+#[test]
+fn a_matrix_equals_the_single_routes_on_any_number_of_threads() {
+    let mut hierarchies = 0;
+    for seed in 0..240 {
+        let rng = &mut Rng::with_seed(seed);
+        let (grid, mut lattice) = match seed % 3 {
+            0 => (uniform_grid(rng), any_square_lattice(rng)),
+            _ => any_lattice(rng, 20),
+        };
+        if seed % 9 == 0 {
+            lattice = lattice.spacing(&[0.3]);
+        }
+        let mut list =
+            || (0..rng.usize(0..24)).map(|_| grid.cell(rng.usize(0..grid.len()))).collect();
+        let sources: Vec<Cell> = list();
+        let targets = if seed % 2 == 0 { sources.clone() } else { list() };
+        let router = || grid.router().lattice(&lattice);
+        let [one, three] = [1, 3].map(|threads| {
+            let (pool, router) = (rayon::ThreadPoolBuilder::new().num_threads(threads), router());
+            let matrix = pool.build().unwrap().install(|| router.matrix(&sources, &targets));
+            hierarchies += usize::from(router.engine().contains("subgoal"));
+            matrix.unwrap()
+        });
+        assert_eq!(one, three, "seed {seed}");
+        for (row, &from) in sources.iter().enumerate() {
+            let field = grid.field_from([from]).lattice(&lattice).compute().ok();
+            for (col, &to) in targets.iter().enumerate() {
+                let entry = one.get(row * targets.len() + col);
+                assert_agrees(
+                    entry,
+                    field.as_ref().and_then(|it| Some(it.get(to)?.to_f64())),
+                    seed,
+                );
+                let route = router().route(from, to).ok().flatten();
+                assert_agrees(entry, route.map(|route| route.cost.to_f64()), seed);
+            }
+        }
+    }
+    assert!(hierarchies > 4, "{hierarchies}");
 }

@@ -4,4 +4,5 @@ pub(super) mod bfs;
 mod brick;
 pub(super) mod bricks;
 pub(super) mod dijkstra;
+pub(super) mod sparse;
 mod unvisited;

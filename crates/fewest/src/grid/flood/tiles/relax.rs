@@ -63,6 +63,11 @@ impl<L: Entry, V: Vector<Lane = L>> Weights<V> {
             }
         }
         let straight = V::splat(cpu, L::from_rank(flood.scale.straight.rank()));
+        let scale = &flood.scale;
+        let lengths = |row: usize| match flood.row_lengths {
+            Some(all) if !K::IS_WHOLE => all[(corner.0 + row).min(all.len() - 1)],
+            _ => [scale.straight, scale.across, scale.diagonal],
+        };
         // Oblong cells and mean prices have float keys, so their code is not compiled for integers.
         let is_square = flood.scale.across == flood.scale.straight && flood.payer != Payer::Both;
         if K::IS_WHOLE || (is_square && (DIAGONALS || flood.scale.straight == 1.into())) {
@@ -73,8 +78,9 @@ impl<L: Entry, V: Vector<Lane = L>> Weights<V> {
                 self.cols[row] = step;
             }
         } else {
-            let across = V::splat(cpu, L::from_rank(flood.scale.across.rank()));
             for row in 0..SIDE {
+                let straight = V::splat(cpu, L::from_rank(lengths(row)[0].rank()));
+                let across = V::splat(cpu, L::from_rank(lengths(row)[1].rank()));
                 let (price, here) = (prices[row], u32::from(free[row]));
                 if flood.payer == Payer::Both {
                     let above = row.saturating_sub(1);
@@ -93,8 +99,8 @@ impl<L: Entry, V: Vector<Lane = L>> Weights<V> {
         if !DIAGONALS {
             return;
         }
-        let diagonal = V::splat(cpu, L::from_rank(flood.scale.diagonal.rank()));
         for row in 1..SIDE {
+            let diagonal = V::splat(cpu, L::from_rank(lengths(row)[2].rank()));
             let (above, below) = (u64::from(free[row - 1]), u64::from(free[row]));
             // Each 2×2 block has the lane of its left column.
             let falling =

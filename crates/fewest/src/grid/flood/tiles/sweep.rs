@@ -76,8 +76,9 @@ fn visit_tiles<K: Key, L: Entry, V: Vector<Lane = L>, const DIAGONALS: bool>(
     let mut empty_weights = Weights::new(blocked);
     let mut own_weights = Weights::new(blocked);
     let is_unit = matches!(flood.rates, Rates::Unit);
-    // The steps between offset hexes depend on where the tile lies.
-    let is_uniform = flood.hexes.is_none_or(|layout| layout.staggered_axis().is_none());
+    // The steps between offset hexes, or rows of different sizes, depend on where the tile lies.
+    let is_staggered = flood.hexes.is_some_and(|layout| layout.staggered_axis().is_some());
+    let is_uniform = !is_staggered && flood.row_lengths.is_none();
     // All empty tiles, which have no walls or prices, have the same weights.
     if is_unit {
         empty_weights.load::<K, DIAGONALS>(cpu, flood, (0, 0), &[u16::MAX; SIDE], blocked);
@@ -155,7 +156,8 @@ impl Budget {
         };
         let lanes_at_once =
             if flood.tuning.simd == Simd::Avx512 { 64 } else { 32 } / size_of::<L>();
-        let per_sweep = (32 + 28 * diagonals) * SIDE.div_ceil(lanes_at_once) as i64;
+        // The vectors of one row run side by side, so each further one adds only half the time.
+        let per_sweep = (16 + 14 * diagonals) * (1 + SIDE.div_ceil(lanes_at_once) as i64);
         let share = flood.grid.len() as i64 * per_cell / INITIAL_DIVISOR;
         Self { balance: INITIAL_SWEEPS * per_sweep + share, per_cell, per_sweep }
     }

@@ -1,0 +1,218 @@
+//! The header of a list of cells, and what each of its columns holds.
+
+use super::frame::{Frame, coordinate};
+use crate::map::MapView;
+use crate::text::{Line, Number, Separator, has_digit, heading, is_alphanumeric, words};
+use crate::{Note, Result, quote};
+
+/// No real list has this many columns.
+pub(super) const MAX_COLUMNS: usize = 1000;
+/// The names of a column of labels. If there are several, the first of these is used.
+pub(super) const LABELS: [&str; 3] = ["name", "label", "id"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Layer,
+    Row,
+    Col,
+    X,
+    Y,
+    Longitude,
+    Latitude,
+    /// A point as well-known text, such as `POINT (3 4)`.
+    Geometry,
+    Heading,
+    /// An angle in radians from the x axis towards the y axis.
+    Yaw,
+    HeadStart,
+    /// An index into [`LABELS`].
+    Label(usize),
+    Index,
+    Other,
+}
+
+use Part::*;
+
+/// A header that names every part of each cell.
+pub(super) struct Header<'a> {
+    pub(super) line: Line<'a>,
+    separator: Separator,
+    /// Each column's part, and the index of the cell that it belongs to.
+    parts: Vec<(Part, usize)>,
+    /// The columns that place a cell.
+    axes: &'static [Part],
+    places: usize,
+    map: Option<&'a MapView>,
+}
+
+impl<'a> Header<'a> {
+    pub(super) fn new(line: Line<'a>, places: usize, map: Option<&'a MapView>) -> Option<Self> {
+        let separator = Separator::delimiter(line.text).map_or(Separator::Any, Separator::Byte);
+        let mut parts: Vec<(Part, usize)> = Vec::new();
+        for (part, which) in separator.split(line.text).take(MAX_COLUMNS).map(parse_column_name) {
+            let so_far = parts.iter().filter(|&&earlier| earlier == (part, 0)).count();
+            parts.push((part, which.filter(|_| places > 1).unwrap_or(so_far)));
+        }
+        let is_once = |column| parts.iter().filter(|&&it| it == column).count() == 1;
+        let is_named =
+            |axes: &&[Part]| axes.iter().all(|&part| (0..places).all(|at| is_once((part, at))));
+        // Where a file has both, longitude and latitude are surer than x and y of an unnamed system.
+        let has_system = map.and_then(MapView::world).is_some_and(|it| it.crs.horizontal.is_some());
+        let degrees: &[Part] = &[Longitude, Latitude];
+        let choices: [&[Part]; 5] = [
+            &[Row, Col],
+            if has_system { degrees } else { &[X, Y] },
+            &[X, Y],
+            degrees,
+            &[Geometry],
+        ];
+        let axes = choices.into_iter().find(is_named)?;
+        let is_extra =
+            |&(part, at): &(Part, usize)| at >= places && !matches!(part, Label(_) | Index | Other);
+        (!parts.iter().any(is_extra)).then_some(Self { line, separator, parts, axes, places, map })
+    }
+
+    /// Whether a line has a number where the header puts one, and so is an entry.
+    pub(super) fn fits(&self, line: Line) -> bool {
+        let mut columns = self.parts.iter().zip(self.separator.split(line.text));
+        columns.any(|((part, _), cell)| self.axes.contains(part) && has_digit(cell))
+    }
+
+    /// Whether the columns are in another order than they would be with no header.
+    pub(super) fn reorders(&self) -> bool {
+        let usual = (0..self.places).flat_map(|which| [(Row, which), (Col, which)]);
+        self.parts.iter().any(|(part, _)| *part == Layer)
+            || !self.parts.iter().copied().filter(|it| self.axes.contains(&it.0)).eq(usual)
+    }
+
+    /// A line's cells, or `None` if it does not have the header's columns.
+    pub(super) fn cells<'b>(&self, line: Line<'b>) -> Option<Vec<&'b str>> {
+        let cells: Vec<&str> = self.separator.split(line.text).take(MAX_COLUMNS).collect();
+        cells.get(self.parts.len()..)?.iter().all(|cell| cell.is_empty()).then_some(cells)
+    }
+
+    fn cell<'b>(&self, cells: &[&'b str], part: Part, which: usize) -> Option<&'b str> {
+        self.parts.iter().position(|&column| column == (part, which)).map(|index| cells[index])
+    }
+
+    fn coordinates<'b>(&self, cells: &[&'b str], which: usize) -> [&'b str; 2] {
+        let cell = |axis: usize| self.cell(cells, self.axes[axis], which).unwrap_or_default();
+        match (self.axes, &words(cell(0))[..]) {
+            ([Geometry], &["POINT", x, y] | &["POINT", "Z", x, y, _]) => [x, y],
+            ([Geometry], _) => [cell(0), ""],
+            _ => [cell(0), cell(1)],
+        }
+    }
+
+    /// Decides from all the `lines` what their coordinates are.
+    pub(super) fn frame<'b>(
+        &self,
+        lines: impl Iterator<Item = Line<'b>>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Frame<'a>> {
+        let Some(map) = self.map.filter(|_| self.axes[0] != Row) else { return Ok(Frame::Cells) };
+        if self.axes[0] == Longitude {
+            return Frame::of_system(map, None);
+        }
+        let mut points = Vec::new();
+        for cells in lines.filter_map(|line| self.cells(line)) {
+            let all = (0..self.places).map(|which| self.coordinates(&cells, which));
+            points.extend(all.filter_map(|[x, y]| coordinate(x).zip(coordinate(y))));
+        }
+        // A route's own file has a yaw, and its x and y are positions wherever the map has those.
+        let may_be_cells = self.axes[0] == X && self.parts.iter().all(|(part, _)| *part != Yaw);
+        Frame::of_x_and_y(map, &points, may_be_cells, notes)
+    }
+
+    pub(super) fn label(&self, cells: &[&str]) -> Option<String> {
+        let label = (0..LABELS.len()).find_map(|rank| self.cell(cells, Label(rank), 0))?;
+        (!label.is_empty()).then(|| label.replace("\"\"", "\""))
+    }
+
+    /// Whether a column of unknown meaning is only an attribute of a point. In any other list, a
+    /// number there may be meant as part of the entry, and must not be lost.
+    fn has_attributes(&self) -> bool {
+        self.places == 1 && self.map.is_some()
+    }
+
+    /// A note on the columns of numbers that are left out, judged by one line.
+    pub(super) fn unused(&self, cells: &[&str]) -> Option<Note> {
+        let columns = self.parts.iter().zip(self.separator.split(self.line.text).zip(cells));
+        let unused =
+            columns.filter(|((part, _), (_, cell))| *part == Other && coordinate(cell).is_some());
+        let names: Vec<String> = unused.map(|(_, (name, _))| quote(name)).collect();
+        let note = || format!("these columns are not used: {}", names.join(", ")).into();
+        (self.has_attributes() && !names.is_empty()).then(note)
+    }
+
+    /// A line's words, as the command line would take them.
+    pub(super) fn words(&self, cells: &[&str], frame: &Frame) -> Result<Vec<String>> {
+        let takes_headings = self.map.is_some_and(|map| map.geometry.headings.is_some());
+        let is_y_up = self.map.and_then(MapView::world).is_some_and(|world| world.step.1 < 0.0);
+        let mut words = Vec::new();
+        for which in 0..self.places {
+            let cell = |part| self.cell(cells, part, which).filter(|cell| !cell.is_empty());
+            // Beside a position, z is a height.
+            let is_layer =
+                |cell: &&str| matches!(frame, Frame::Cells) && Number::is_spelled_in_digits(cell);
+            words.extend(cell(Layer).filter(is_layer).map(String::from));
+            words.extend(match self.coordinates(cells, which) {
+                cell if self.axes[0] == Row => cell.map(String::from),
+                [x, y] => frame.words(x, y)?,
+            });
+            let angle = |yaw: &str| match coordinate(yaw) {
+                Some(radians) => format!("{}rad", if is_y_up { radians } else { -radians }),
+                None => yaw.into(),
+            };
+            let facing = cell(Heading).map(String::from).or(cell(Yaw).map(angle));
+            words.extend(facing.filter(|_| takes_headings));
+            words
+                .extend(cell(HeadStart).map(|start| format!("+{}", start.trim_start_matches('+'))));
+        }
+        let matters = |cell: &&str| {
+            (!self.has_attributes() && Number::is_spelled_in_digits(cell))
+                || (takes_headings && heading(cell).is_ok())
+        };
+        let others = self.parts.iter().zip(cells).filter(|column| column.0.0 == Other);
+        words.extend(others.map(|column| *column.1).filter(matters).map(String::from));
+        Ok(words)
+    }
+}
+
+/// The part that a column names, and its cell if the name gives one: `start_x`, `gy`, `row 2`.
+fn parse_column_name(name: &str) -> (Part, Option<usize>) {
+    let name: String = name.to_lowercase().chars().filter(|&c| is_alphanumeric(c)).collect();
+    let part = |name: &str| match name {
+        "layer" | "slice" | "plane" | "z" => Some(Layer),
+        "r" | "row" | "i" => Some(Row),
+        "c" | "col" | "column" | "j" => Some(Col),
+        "x" | "easting" => Some(X),
+        "y" | "northing" => Some(Y),
+        "lon" | "lng" | "long" | "longitude" => Some(Longitude),
+        "lat" | "latitude" => Some(Latitude),
+        "geometry" | "wkt" => Some(Geometry),
+        "h" | "d" | "dir" | "direction" | "heading" | "facing" => Some(Heading),
+        "yaw" | "theta" => Some(Yaw),
+        "headstart" => Some(HeadStart),
+        _ => None,
+    };
+    if let Some(rank) = LABELS.iter().position(|label| *label == name) {
+        return (Label(rank), None);
+    }
+    if matches!(&name[..], "" | "index" | "unnamed0") {
+        return (Index, None);
+    }
+    let starts = ["start", "from", "source", "src", "s"];
+    let goals = ["goal", "to", "target", "end", "dst", "g", "t", "e"];
+    for (which, ends) in [(0, &starts[..]), (1, &goals)] {
+        let rests = ends.iter().flat_map(|end| [name.strip_prefix(end), name.strip_suffix(end)]);
+        if let Some(part) = rests.flatten().find_map(part) {
+            return (part, Some(which));
+        }
+    }
+    match part(name.trim_end_matches(|c: char| c.is_ascii_digit())) {
+        // Numbers may count from 0 or from 1, so only `2` is sure to be the second.
+        Some(part) => (part, name.ends_with('2').then_some(1)),
+        None => (Other, None),
+    }
+}

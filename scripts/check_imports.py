@@ -19,6 +19,8 @@ CRATES = {
     "fewest-runner": ["fewest-app"],
     "fewest-cli": ["fewest-runner", "fewest-cluster"],
     "fewest-py": ["fewest-cli"],
+    "fewest-web": ["fewest-app"],
+    "fewest-bindgen": [],
     "fewest-bench": ["fewest-app"],
     "fewest-fuzz": ["fewest-app"],
 }

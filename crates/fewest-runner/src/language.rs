@@ -80,8 +80,13 @@ pub const LANGUAGES: [Language; 8] = [
     Language {
         name: "Python",
         extensions: &["py"],
-        compile: "python3 -m py_compile {source}",
-        run: "python3 {source}",
+        // On Windows, `python3` only opens the store.
+        compile: if cfg!(windows) {
+            "python -m py_compile {source}"
+        } else {
+            "python3 -m py_compile {source}"
+        },
+        run: if cfg!(windows) { "python {source}" } else { "python3 {source}" },
         interpreters: &["python", "pypy"],
         tools: "Python 3",
         time: (3, 2),

@@ -52,10 +52,10 @@ pub fn supervise(folder: &Path) -> io::Result<()> {
 
 impl Supervisor<'_> {
     fn run(&mut self, job: &Job) -> io::Result<Reply> {
+        self.empty(OUTPUT)?;
+        self.empty(ERRORS)?;
         let [input, output, errors] = &mut self.streams;
         input.rewind()?;
-        output.set_len(0)?;
-        errors.set_len(0)?;
         let (program, arguments) = job.words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let mut command = Command::new(program);
         command
@@ -110,10 +110,15 @@ impl Supervisor<'_> {
                 return Ok(Some(exit));
             }
             if self.streams[2].metadata()?.len() > MAX_ERROR_BYTES {
-                self.streams[2].set_len(0)?;
+                self.empty(ERRORS)?;
             }
         }
         Ok(None)
+    }
+
+    /// Windows does not let a file be shortened through a handle that appends.
+    fn empty(&self, name: &str) -> io::Result<()> {
+        File::options().write(true).truncate(true).open(self.folder.join(name)).map(drop)
     }
 
     /// The limit that the program is over, if any.

@@ -54,6 +54,11 @@ impl BuiltIn {
         self.rules.lines().nth(line).and_then(|line| line.split_once(": ")).map_or("", |it| it.1)
     }
 
+    /// Its place among the three problems that have a name, which a list shows first.
+    pub fn rank_among_named(self) -> Option<usize> {
+        NAMED.iter().position(|named| named.1 == self.id)
+    }
+
     pub fn title(self) -> &'static str {
         self.heading(0)
     }

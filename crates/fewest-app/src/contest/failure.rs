@@ -1,9 +1,9 @@
 //! An input on which a program fails, as it is reported.
 
-use fewest::rules::judging::Cause;
+use fewest::rules::judging::{Cause, StatementLimits};
 use serde_json::{Value, json};
 
-use super::program::{Exit, Run};
+use super::program::{Exit, Run, megabytes, seconds};
 
 /// A report has this many bytes of the program's output beyond twice the right output.
 const REPORTED_OUTPUT: usize = 4096;
@@ -29,6 +29,20 @@ impl Failure {
     /// The verdict, in a judge's words.
     pub fn verdict(&self) -> &'static str {
         self.run.exit.verdict()
+    }
+
+    /// The first line of the report. `place` is like "test 9 of 41".
+    pub fn headline(&self, place: &str, limits: StatementLimits) -> String {
+        let excess = match self.run.exit {
+            Exit::TooSlow => format!("over {} of CPU time", seconds(limits.time)),
+            Exit::Asleep => "it waits without computing".into(),
+            _ => format!("over {}", megabytes(limits.memory)),
+        };
+        let verdict = format!("{} on {place}", self.verdict());
+        match &self.description {
+            Some(description) => format!("{verdict}: {excess}, on an input of {description}"),
+            None => verdict,
+        }
     }
 
     /// The exit status or the signal, if the program crashed.

@@ -20,6 +20,7 @@ pub use generate::{Generated, Wanted, generate};
 pub use judge::{case_json, explain, judge, require_strict_layout};
 pub use package::{Layout, Package, PackageFile};
 pub use program::{Exit, Program, Run, megabytes, seconds};
+pub use statement::Statement;
 pub use stress::{StressReport, StressRequest};
 pub use test::{TestReport, answer_with, mutants_json, test};
 pub use tester::{Entry, require_answers};

@@ -1,18 +1,27 @@
 //! A problem's statement, from the comment that opens its rules.
 
 /// The title and the paragraphs of the statement.
-pub(super) struct Statement {
+pub struct Statement {
     pub(super) title: String,
     lines: Vec<String>,
 }
 
 impl Statement {
     /// The first line of the comment is the title. Rules with no comment have their `name` as that.
-    pub(super) fn of(rules: &str, name: &str) -> Self {
+    pub fn of(rules: &str, name: &str) -> Self {
         let comment = rules.trim_start().lines().map_while(|line| line.strip_prefix('#'));
         let mut lines = comment.map(str::trim).filter(|line| !line.starts_with("Lesson "));
         let title = lines.next().filter(|title| !title.is_empty()).unwrap_or(name);
         Self { title: title.trim_end_matches('.').into(), lines: lines.map(String::from).collect() }
+    }
+
+    /// Its paragraphs. An empty line, `Input:` and `Output:` each begin one.
+    pub fn paragraphs(&self) -> Vec<String> {
+        let goes_on = |_: &String, next: &String| {
+            !(next.is_empty() || next.starts_with("Input: ") || next.starts_with("Output: "))
+        };
+        let all = self.lines.chunk_by(goes_on).map(|lines| lines.join(" ").trim().to_owned());
+        all.filter(|paragraph| !paragraph.is_empty()).collect()
     }
 
     /// The statement as the ICPC format has it. `Input:` and `Output:` begin its sections.

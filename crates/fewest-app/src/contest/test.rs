@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fewest::StopReason;
 use fewest::rules::Problem;
-use fewest::rules::judging::{Generator, Suite, Test, Trial, same_tokens};
+use fewest::rules::judging::{Generator, StatementLimits, Suite, Test, Trial, same_tokens};
 use fewest_io::{Error, Result, Setting, quote};
 use serde_json::{Value, json};
 
@@ -135,6 +135,16 @@ fn answer(reference: &mut dyn Program, problem: &Problem, test: &Test) -> Result
 }
 
 impl TestReport {
+    /// The verdict, with the test that failed or the number that passed.
+    pub fn headline(&self, limits: StatementLimits) -> String {
+        let Some(failure) = &self.failure else { return format!("accepted: {} tests", self.tests) };
+        let place = match self.tests {
+            tests if failure.number <= tests => format!("test {} of {tests}", failure.number),
+            _ => "a further small input".into(),
+        };
+        failure.headline(&place, limits)
+    }
+
     pub fn to_json(&self) -> Value {
         let mut report = json!({
             "status": "complete", "verdict": "accepted", "tests": self.tests,

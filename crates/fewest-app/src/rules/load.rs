@@ -2,7 +2,7 @@
 
 use fewest::rules::{Engine, Problem, Rules, RulesBuilder, State};
 use fewest_io::text::Labels;
-use fewest_io::{Error, Result, Setting, message, printable, quote, rules};
+use fewest_io::{Error, Input, Result, Setting, message, printable, quote, rules};
 
 use super::limits::RequestLimits;
 use crate::context::{Context, InputFile};
@@ -29,6 +29,8 @@ pub enum UserValue {
     Exact(serde_json::Value),
     /// Text such as `r=0 c=4`, or for a parameter, `@FILE`.
     Text(String),
+    /// What a parameter's file would hold, such as a grid.
+    Pasted(String),
 }
 
 /// The text of a rules file, with its parameters.
@@ -73,6 +75,9 @@ impl RulesRequest {
             let value = match given {
                 UserValue::Exact(json) => rules::from_json(json),
                 UserValue::Text(text) => rules::parameter(text, reading, &mut notes),
+                UserValue::Pasted(text) => {
+                    reading.file(Input::from_bytes(parameter, &text[..]), &mut notes)
+                }
             };
             let shown = printable(parameter);
             context.note_all(&shown, notes);
@@ -118,7 +123,9 @@ impl LoadedRules {
         let state = match given {
             None => return Ok(None),
             Some(UserValue::Exact(json)) => rules::state_from_json(&self.rules, json),
-            Some(UserValue::Text(text)) => rules::state(&self.rules, text),
+            Some(UserValue::Text(text) | UserValue::Pasted(text)) => {
+                rules::state(&self.rules, text)
+            }
         };
         state.map(Some).map_err(|error| error.in_option(setting))
     }

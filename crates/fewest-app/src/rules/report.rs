@@ -1,4 +1,4 @@
-//! The reports on rules files: their JSON, and a plan's trace and frames.
+//! The reports on rules files: their JSON and their text, and a plan's trace and frames.
 
 use std::io::{self, Write};
 
@@ -23,7 +23,7 @@ pub fn plan_of(answer: &Answer) -> Option<&Solution> {
 }
 
 /// What is proved of the least cost, beside a plan that is not known to be the best.
-pub fn gap(plan: &Solution) -> String {
+fn gap(plan: &Solution) -> String {
     match (plan.lower_bound(), plan.cost()) {
         (least, most) if least == most => "no plan is cheaper, but another may be as cheap".into(),
         (least, most) if plan.has_unit_costs() => {
@@ -131,7 +131,8 @@ pub fn algorithm(answer: &Answer) -> String {
     at_start.iter().chain(tables).fold(answer.engine.clone(), |all, part| format!("{all}; {part}"))
 }
 
-fn labels(solution: &Solution) -> impl Iterator<Item = String> {
+/// `start`, and then the name of each move.
+pub fn labels(solution: &Solution) -> impl Iterator<Item = String> {
     std::iter::once("start".into()).chain(solution.move_names())
 }
 
@@ -161,4 +162,72 @@ pub fn frames(solution: &Solution, drawings: &[String]) -> Frames {
         .enumerate()
         .map(|(step, state)| drawings.get(step).cloned().unwrap_or_else(|| plain(state)));
     Frames(labels(solution).zip(texts).collect())
+}
+
+/// Writes an answer for people. With `is_in_batch`, what is proved of a plan goes on the plan's own line.
+pub fn write_answer(
+    out: &mut dyn Write,
+    answer: &Answer,
+    trace: Option<&[String]>,
+    is_in_batch: bool,
+) -> io::Result<()> {
+    let (plan, remark) = match (&answer.outcome, answer.best()) {
+        (Outcome::Found(plan), _) if plan.lower_bound() == plan.cost() => {
+            return write_plan(out, plan, trace);
+        }
+        (Outcome::Found(plan), _) => (plan, gap(plan)),
+        (Outcome::Unreachable, _) => return writeln!(out, "no solution"),
+        (Outcome::Stopped(_), Some(best)) => (best, format!("stopped: {}", gap(best))),
+        (Outcome::Stopped(stop), None) => {
+            return writeln!(
+                out,
+                "stopped: {}; no plan costs less than {}",
+                stop.reason, stop.lower_bound
+            );
+        }
+    };
+    if is_in_batch {
+        write!(out, "{remark}; ")?;
+        return write_plan(out, plan, trace);
+    }
+    write_plan(out, plan, trace)?;
+    writeln!(out, "{remark}")
+}
+
+pub fn write_plan(
+    out: &mut dyn Write,
+    solution: &Solution,
+    trace: Option<&[String]>,
+) -> io::Result<()> {
+    match solution.ways() {
+        Some(ways) => writeln!(out, "{solution} (one of {ways})")?,
+        None => writeln!(out, "{solution}")?,
+    }
+    trace.map_or(Ok(()), |drawings| write_trace(out, solution, drawings))
+}
+
+/// Writes what follows the counts of an exploration.
+pub fn write_summary(out: &mut dyn Write, found: &Exploration) -> io::Result<()> {
+    if let Some(reason) = found.stopped {
+        let caveat = "the counts above are exact, and more states may lie beyond";
+        return writeln!(out, "stopped: {reason}; {caveat}");
+    }
+    if let Some(count @ 1..) = found.unsolvable {
+        writeln!(
+            out,
+            "{count} more {} no solution",
+            if count == 1 { "state has" } else { "states have" }
+        )?;
+    }
+    let states = found.states();
+    let noun = if states == 1 { "state" } else { "states" };
+    let Some(eccentricity) = found.distances.last() else { return writeln!(out, "0 states") };
+    writeln!(out, "{states} {noun}, eccentricity {eccentricity}\nfarthest:")?;
+    for state in &found.farthest {
+        writeln!(out, "  {state}")?;
+    }
+    match found.counts.last().map_or(0, |count| count - found.farthest.len() as u64) {
+        0 => Ok(()),
+        more => writeln!(out, "  and {more} more"),
+    }
 }

@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use fewest::rules::judging::StatementLimits;
-use fewest_app::contest::{Exit, Failure, megabytes, seconds};
+use fewest_app::contest::Failure;
 use fewest_io::printable;
 
 /// A text is printed in full if it fits about one screen of these lines and columns.
@@ -13,20 +12,6 @@ const MAX_WIDTH: usize = 200;
 const MAX_BYTES: usize = 4096;
 /// The lines in an excerpt of a long text, or of the program's standard error.
 const EXCERPT_LINES: usize = 10;
-
-/// The first line of the report. `place` is like "test 9 of 41".
-pub fn headline(failure: &Failure, place: &str, limits: StatementLimits) -> String {
-    let excess = match failure.run.exit {
-        Exit::TooSlow => format!("over {} of CPU time", seconds(limits.time)),
-        Exit::Asleep => "it waits without computing".into(),
-        _ => format!("over {}", megabytes(limits.memory)),
-    };
-    let verdict = format!("{} on {place}", failure.verdict());
-    match &failure.description {
-        Some(description) => format!("{verdict}: {excess}, on an input of {description}"),
-        None => verdict,
-    }
-}
 
 /// Writes the whole report. `is_saved` says whether the input has been written to a file.
 pub fn write_failure(

@@ -11,7 +11,7 @@ use fewest_io::output::Output;
 use fewest_io::{Error, Result, amounts};
 use fewest_runner::Runner;
 
-use super::failure::{headline, write_failure};
+use super::failure::write_failure;
 use super::program::{ProgramOptions, problem_name, show_messages};
 use crate::allocator;
 use crate::console::Console;
@@ -112,7 +112,7 @@ fn write_report(
     is_saved: bool,
 ) -> io::Result<()> {
     if let Some(failure) = &report.failure {
-        let headline = headline(failure, &format!("input {}", failure.number), limits);
+        let headline = failure.headline(&format!("input {}", failure.number), limits);
         return write_failure(out, failure, &headline, is_saved);
     }
     let StressReport { tried, skipped, .. } = report;

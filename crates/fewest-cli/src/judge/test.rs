@@ -12,7 +12,7 @@ use fewest_io::{Error, Result, amounts};
 use fewest_runner::{Built, Runner, Solution, Source};
 use serde_json::Value;
 
-use super::failure::{headline, write_failure};
+use super::failure::write_failure;
 use super::program::{ProgramOptions, problem_name, show_messages};
 use crate::console::Console;
 use crate::files::{Files, write_all};
@@ -146,17 +146,13 @@ impl Judged<'_> {
 
 pub fn verdict_line(solution: &Solution, report: &TestReport) -> String {
     let limits = solution.limits();
-    if let Some(failure) = &report.failure {
-        let place = match report.tests {
-            tests if failure.number <= tests => format!("test {} of {tests}", failure.number),
-            _ => "a further small input".into(),
-        };
-        return headline(failure, &place, limits);
+    if report.failure.is_some() {
+        return report.headline(limits);
     }
     let language = solution.language().map_or(String::new(), |name| format!(" for {name}"));
     format!(
-        "accepted: {} tests, at most {:.2} s and {} (limits{language}: {}, {})",
-        report.tests,
+        "{}, at most {:.2} s and {} (limits{language}: {}, {})",
+        report.headline(limits),
         report.time.as_secs_f64(),
         megabytes(report.memory),
         seconds(limits.time),

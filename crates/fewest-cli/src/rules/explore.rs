@@ -1,12 +1,12 @@
 //! `fewest explore`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use fewest::rules::Exploration;
 use fewest_app::Export;
-use fewest_app::rules::report::{listed_state_json, write_exploration_json};
+use fewest_app::rules::report::{listed_state_json, write_exploration_json, write_summary};
 use fewest_app::rules::{ExploreRequest, LoadedRules, note_cuts};
 use fewest_io::picture::Bars;
 use fewest_io::{Result, json};
@@ -103,29 +103,4 @@ fn list(loaded: &LoadedRules, request: &ExploreRequest, console: &Console) -> Re
             if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })
     })
-}
-
-fn write_summary(out: &mut dyn Write, found: &Exploration) -> io::Result<()> {
-    if let Some(reason) = found.stopped {
-        let caveat = "the counts above are exact, and more states may lie beyond";
-        return writeln!(out, "stopped: {reason}; {caveat}");
-    }
-    if let Some(count @ 1..) = found.unsolvable {
-        writeln!(
-            out,
-            "{count} more {} no solution",
-            if count == 1 { "state has" } else { "states have" }
-        )?;
-    }
-    let states = found.states();
-    let noun = if states == 1 { "state" } else { "states" };
-    let Some(eccentricity) = found.distances.last() else { return writeln!(out, "0 states") };
-    writeln!(out, "{states} {noun}, eccentricity {eccentricity}\nfarthest:")?;
-    for state in &found.farthest {
-        writeln!(out, "  {state}")?;
-    }
-    match found.counts.last().map_or(0, |count| count - found.farthest.len() as u64) {
-        0 => Ok(()),
-        more => writeln!(out, "  and {more} more"),
-    }
 }

@@ -1,6 +1,5 @@
 //! `fewest solve`.
 
-use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
@@ -8,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fewest::Outcome;
 use fewest::rules::{Answer, Estimate, Solution};
 use fewest_app::rules::report::{
-    algorithm, frames, gap, plan_of, write_answer_json, write_plan_json, write_trace,
+    algorithm, frames, plan_of, write_answer, write_answer_json, write_plan, write_plan_json,
 };
 use fewest_app::rules::{
     ESTIMATES, EachRequest, LoadedRules, RequestLimits, SolveRequest, StateQueries, UserValue,
@@ -106,7 +105,7 @@ impl Arguments {
             let fields =
                 |object: &mut json::Object| write_answer_json(object, &answer, trace, &request);
             console.answer_streamed(&algorithm(&answer), fields, |out| {
-                write(out, &answer, trace, false)
+                write_answer(out, &answer, trace, false)
             })
         })?;
         Ok(status)
@@ -263,7 +262,7 @@ impl Arguments {
             }),
             false => {
                 title.map_or(Ok(()), |title| write!(out, "{title}: "))?;
-                write(out, answer, trace, true)
+                write_answer(out, answer, trace, true)
             }
         })
     }
@@ -293,48 +292,6 @@ fn print_failure(stream: &mut Stream, title: &str, error: &Error, console: &Cons
         }),
         false => writeln!(out, "{title}: {line}"),
     })
-}
-
-/// With `is_in_batch`, what is proved of a plan goes on the plan's own line.
-fn write(
-    out: &mut dyn Write,
-    answer: &Answer,
-    trace: Option<&[String]>,
-    is_in_batch: bool,
-) -> io::Result<()> {
-    let (plan, remark) = match (&answer.outcome, answer.best()) {
-        (Outcome::Found(plan), _) if plan.lower_bound() == plan.cost() => {
-            return write_plan(out, plan, trace);
-        }
-        (Outcome::Found(plan), _) => (plan, gap(plan)),
-        (Outcome::Unreachable, _) => return writeln!(out, "no solution"),
-        (Outcome::Stopped(_), Some(best)) => (best, format!("stopped: {}", gap(best))),
-        (Outcome::Stopped(stop), None) => {
-            return writeln!(
-                out,
-                "stopped: {}; no plan costs less than {}",
-                stop.reason, stop.lower_bound
-            );
-        }
-    };
-    if is_in_batch {
-        write!(out, "{remark}; ")?;
-        return write_plan(out, plan, trace);
-    }
-    write_plan(out, plan, trace)?;
-    writeln!(out, "{remark}")
-}
-
-fn write_plan(
-    out: &mut dyn Write,
-    solution: &Solution,
-    trace: Option<&[String]>,
-) -> io::Result<()> {
-    match solution.ways() {
-        Some(ways) => writeln!(out, "{solution} (one of {ways})")?,
-        None => writeln!(out, "{solution}")?,
-    }
-    trace.map_or(Ok(()), |drawings| write_trace(out, solution, drawings))
 }
 
 fn status_of(answer: &Answer) -> Status {

@@ -135,6 +135,7 @@ impl Drop for Running {
 
 /// Waits for something that another process is about to do.
 #[track_caller]
+#[cfg(unix)]
 pub fn wait_until(mut has_happened: impl FnMut() -> bool) {
     let started = std::time::Instant::now();
     while !has_happened() {

@@ -39,8 +39,8 @@ pub(super) struct Header<'a> {
     separator: Separator,
     /// Each column's part, and the index of the cell that it belongs to.
     parts: Vec<(Part, usize)>,
-    /// The columns that place a cell.
-    axes: &'static [Part],
+    /// The columns that place each cell of a line.
+    axes: Vec<&'static [Part]>,
     places: usize,
     map: Option<&'a MapView>,
 }
@@ -54,8 +54,6 @@ impl<'a> Header<'a> {
             parts.push((part, which.filter(|_| places > 1).unwrap_or(so_far)));
         }
         let is_once = |column| parts.iter().filter(|&&it| it == column).count() == 1;
-        let is_named =
-            |axes: &&[Part]| axes.iter().all(|&part| (0..places).all(|at| is_once((part, at))));
         // Where a file has both, longitude and latitude are surer than x and y of an unnamed system.
         let has_system = map.and_then(MapView::world).is_some_and(|it| it.crs.horizontal.is_some());
         let degrees: &[Part] = &[Longitude, Latitude];
@@ -66,23 +64,33 @@ impl<'a> Header<'a> {
             degrees,
             &[Geometry],
         ];
-        let axes = choices.into_iter().find(is_named)?;
+        let named = |at| choices.into_iter().find(|axes| axes.iter().all(|&part| is_once((part, at))));
+        let axes: Vec<_> = (0..places).map(named).collect::<Option<_>>()?;
+        // Cells go with any coordinates, but those have one frame for the whole file.
+        let mut framed = axes.iter().filter(|axes| axes[0] != Row);
+        if framed.next().is_some_and(|first| framed.any(|other| other != first)) {
+            return None;
+        }
         let is_extra =
             |&(part, at): &(Part, usize)| at >= places && !matches!(part, Label(_) | Index | Other);
         (!parts.iter().any(is_extra)).then_some(Self { line, separator, parts, axes, places, map })
     }
 
+    fn is_coordinate(&self, (part, which): (Part, usize)) -> bool {
+        self.axes.get(which).is_some_and(|axes| axes.contains(&part))
+    }
+
     /// Whether a line has a number where the header puts one, and so is an entry.
     pub(super) fn fits(&self, line: Line) -> bool {
         let mut columns = self.parts.iter().zip(self.separator.split(line.text));
-        columns.any(|((part, _), cell)| self.axes.contains(part) && has_digit(cell))
+        columns.any(|(&column, cell)| self.is_coordinate(column) && has_digit(cell))
     }
 
     /// Whether the columns are in another order than they would be with no header.
     pub(super) fn reorders(&self) -> bool {
         let usual = (0..self.places).flat_map(|which| [(Row, which), (Col, which)]);
         self.parts.iter().any(|(part, _)| *part == Layer)
-            || !self.parts.iter().copied().filter(|it| self.axes.contains(&it.0)).eq(usual)
+            || !self.parts.iter().copied().filter(|&it| self.is_coordinate(it)).eq(usual)
     }
 
     /// A line's cells, or `None` if it does not have the header's columns.
@@ -96,8 +104,8 @@ impl<'a> Header<'a> {
     }
 
     fn coordinates<'b>(&self, cells: &[&'b str], which: usize) -> [&'b str; 2] {
-        let cell = |axis: usize| self.cell(cells, self.axes[axis], which).unwrap_or_default();
-        match (self.axes, &words(cell(0))[..]) {
+        let cell = |axis: usize| self.cell(cells, self.axes[which][axis], which).unwrap_or_default();
+        match (self.axes[which], &words(cell(0))[..]) {
             ([Geometry], &["POINT", x, y] | &["POINT", "Z", x, y, _]) => [x, y],
             ([Geometry], _) => [cell(0), ""],
             _ => [cell(0), cell(1)],
@@ -110,17 +118,19 @@ impl<'a> Header<'a> {
         lines: impl Iterator<Item = Line<'b>>,
         notes: &mut Vec<Note>,
     ) -> Result<Frame<'a>> {
-        let Some(map) = self.map.filter(|_| self.axes[0] != Row) else { return Ok(Frame::Cells) };
-        if self.axes[0] == Longitude {
+        let framed = || (0..self.places).filter(|&which| self.axes[which][0] != Row);
+        let first = framed().next().map(|which| self.axes[which][0]);
+        let Some((map, first)) = self.map.zip(first) else { return Ok(Frame::Cells) };
+        if first == Longitude {
             return Frame::of_system(map, None);
         }
         let mut points = Vec::new();
         for cells in lines.filter_map(|line| self.cells(line)) {
-            let all = (0..self.places).map(|which| self.coordinates(&cells, which));
+            let all = framed().map(|which| self.coordinates(&cells, which));
             points.extend(all.filter_map(|[x, y]| coordinate(x).zip(coordinate(y))));
         }
         // A route's own file has a yaw, and its x and y are positions wherever the map has those.
-        let may_be_cells = self.axes[0] == X && self.parts.iter().all(|(part, _)| *part != Yaw);
+        let may_be_cells = first == X && self.parts.iter().all(|(part, _)| *part != Yaw);
         Frame::of_x_and_y(map, &points, may_be_cells, notes)
     }
 
@@ -157,7 +167,7 @@ impl<'a> Header<'a> {
                 |cell: &&str| matches!(frame, Frame::Cells) && Number::is_spelled_in_digits(cell);
             words.extend(cell(Layer).filter(is_layer).map(String::from));
             words.extend(match self.coordinates(cells, which) {
-                cell if self.axes[0] == Row => cell.map(String::from),
+                cell if self.axes[which][0] == Row => cell.map(String::from),
                 [x, y] => frame.words(x, y)?,
             });
             let angle = |yaw: &str| match coordinate(yaw) {

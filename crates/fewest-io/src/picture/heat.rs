@@ -67,6 +67,11 @@ impl<'a> Heat<'a> {
         Self { zones: Some(self.names.iter().map(zone).collect()), ..self }
     }
 
+    /// Four bytes for each cell, for a front end that draws the rest itself.
+    pub fn cell_colours(&self) -> Vec<u8> {
+        palette::cell_colours(&self.map.grid, |cell| self.colour(cell))
+    }
+
     /// Writes a picture with a legend. A map of over 4,096 cells a side is sampled.
     pub fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
         self.with_legend(self.scene(Size(900, (4096, 4096)))).into_canvas().write_png(out)

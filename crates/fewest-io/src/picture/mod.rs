@@ -16,5 +16,6 @@ mod viewport;
 pub use bars::Bars;
 pub use frames::Frames;
 pub use heat::Heat;
+pub use palette::field_colours;
 pub use terminal::Screen;
 pub use track::Track;

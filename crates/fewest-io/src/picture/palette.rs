@@ -1,5 +1,7 @@
 //! The 256 colours of every picture: a ramp for distances, and a few fixed ones.
 
+use fewest::grid::{Cell, Grid};
+
 /// An index into the palette.
 pub(super) type Colour = u8;
 
@@ -69,4 +71,20 @@ fn zone_rgb(zone: Colour) -> [u8; 3] {
     let (middle, swing) = [(185.0, 60.0), (210.0, 42.0), (155.0, 70.0)][usize::from(zone % 3)];
     [0.0, 1.0, 2.0]
         .map(|third| (middle + swing * ((hue - third / 3.0) * std::f64::consts::TAU).cos()) as u8)
+}
+
+/// The colours of a field, for a front end that animates one: the ramp, the floor and a wall.
+pub fn field_colours() -> (Vec<[u8; 3]>, [u8; 3], [u8; 3]) {
+    ((0..RAMP).map(rgb).collect(), rgb(FLOOR), rgb(WALL))
+}
+
+/// Red, green, blue and an opacity for each cell of `grid`, row after row.
+pub(super) fn cell_colours(grid: &Grid, colour: impl Fn(Cell) -> Colour) -> Vec<u8> {
+    let table: Vec<[u8; 4]> =
+        table(false).into_iter().map(|[red, green, blue]| [red, green, blue, 255]).collect();
+    let mut all = Vec::with_capacity(grid.rows() * grid.cols());
+    for row in 0..grid.rows() {
+        all.extend((0..grid.cols()).map(|col| table[usize::from(colour((row, col)))]));
+    }
+    all.into_flattened()
 }

@@ -47,6 +47,11 @@ impl<'a> Track<'a> {
         Self { others: Some(others), ..self }
     }
 
+    /// Four bytes for each cell, for a front end that draws the rest itself.
+    pub fn cell_colours(&self) -> Vec<u8> {
+        palette::cell_colours(&self.way.map.grid, |cell| self.colour(cell))
+    }
+
     /// Writes a picture. A map of over 4,096 cells a side is sampled.
     pub fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
         self.picture(4096).into_canvas().write_png(out)

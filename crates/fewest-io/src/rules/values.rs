@@ -98,7 +98,8 @@ fn not_whole(shown: impl ToString) -> Error {
 }
 
 impl Reading<'_> {
-    fn file(self, input: Input, notes: &mut Vec<Note>) -> Result<Value> {
+    /// The value in a file.
+    pub fn file(self, input: Input, notes: &mut Vec<Note>) -> Result<Value> {
         let name = input.name().to_owned();
         if input.head().starts_with(npy::MAGIC) {
             return self.array(input).map_err(|error| error.in_file(name));

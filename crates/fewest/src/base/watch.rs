@@ -23,12 +23,19 @@ struct WatchState {
     stage: Mutex<String>,
     /// The watch of the larger work that this is a part of.
     parent: Option<Watch>,
+    observer: Option<fn(&Watch)>,
 }
 
 impl Watch {
     /// A watch that has seen no work.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// A watch for where there is no other thread: the work itself calls `observer` as it goes on.
+    #[doc(hidden)]
+    pub fn observed_by(observer: fn(&Self)) -> Self {
+        Self(Arc::new(WatchState { observer: Some(observer), ..WatchState::default() }))
     }
 
     /// A watch with a count of its own, which also reports to this one and is interrupted with it.
@@ -62,10 +69,12 @@ impl Watch {
     #[doc(hidden)]
     pub fn set_stage(&self, stage: String) {
         *self.0.stage.lock().unwrap_or_else(PoisonError::into_inner) = stage;
+        self.0.observer.inspect(|observer| observer(self));
     }
 
     pub(crate) fn advance(&self, done: u64) -> Result<(), StopReason> {
         self.0.done.fetch_add(done, Relaxed);
+        self.0.observer.inspect(|observer| observer(self));
         if self.is_interrupted() {
             self.acknowledge();
             return Err(StopReason::Interrupted);

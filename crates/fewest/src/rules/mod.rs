@@ -51,7 +51,8 @@ pub mod cluster {
 #[doc(hidden)]
 pub mod judging {
     pub use super::contest::{
-        Cause, Detail, Generator, Judged, Observation, Suite, Test, Trial, Verdict, same_tokens,
+        Board, Cause, Detail, Generator, Judged, Observation, Suite, Test, Trial, Verdict,
+        same_tokens,
     };
     pub use super::language::StatementLimits;
 }

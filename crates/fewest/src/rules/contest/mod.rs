@@ -5,6 +5,7 @@
 //! rules with one mistake each. `suite` chooses tests that expose them, and `cause` finds the one
 //! that a wrong program behaves like.
 
+mod board;
 mod cause;
 mod check;
 mod effort;
@@ -13,10 +14,12 @@ mod judge;
 mod layout;
 mod mutants;
 mod problem;
+mod rng;
 mod searches;
 mod shrink;
 mod suite;
 
+pub use board::Board;
 pub use cause::{Cause, Observation};
 pub use check::{Verdict, same_tokens};
 pub use generate::{Generator, InputSize, Trial};

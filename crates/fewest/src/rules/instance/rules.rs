@@ -125,6 +125,15 @@ impl RulesBuilder {
         with_stack(|| self.clone().set(name, 0).parse().map(drop))
     }
 
+    /// Checks the file's syntax. Returns the names of its `param`s, and whether it has an `input`.
+    #[doc(hidden)]
+    pub fn declared(self) -> Result<(Vec<String>, bool), Error> {
+        let (_, template, _) = with_stack(|| self.parse())?;
+        let is_input = |name: &String| template.inputs.iter().any(|input| input.name == *name);
+        let names = template.defined.parameters.iter().map(|(name, _)| name.clone());
+        Ok((names.filter(|name| !is_input(name)).collect(), !template.inputs.is_empty()))
+    }
+
     pub(crate) fn prepare(self, budget: &Budget) -> Result<Prepared, Error> {
         let engine = self.engine;
         let (source, template, given) = self.parse()?;

@@ -68,6 +68,12 @@ impl Problem {
         Ok(())
     }
 
+    /// The input of the first sample.
+    #[doc(hidden)]
+    pub fn sample_input(&self) -> Option<&str> {
+        Some(&self.samples().first()?.input)
+    }
+
     /// The file's samples. There are none if a value was set, since it replaces a sample's own.
     pub(super) fn samples(&self) -> &[Sample] {
         if self.prepared.given.is_empty() { &self.prepared.template.samples } else { &[] }

@@ -4,7 +4,6 @@
 //! attempt that takes over half of the time left, or too much memory, is skipped for a smaller one.
 //! Where the inputs must be the same on every machine, the limit is a count of states instead.
 
-use fastrand::Rng;
 use foldhash::HashMap;
 use web_time::Instant;
 
@@ -17,6 +16,7 @@ use super::structured::Palette;
 use super::test_input::{INPUT_NAME, ValidCase};
 use crate::base::{Budget, Error, StopReason, has_room};
 use crate::rules::contest::Problem;
+use crate::rules::contest::rng::Rng;
 use crate::rules::language::{Data, Form, FormExpr, Inputs, only};
 
 /// A small case gets this many attempts. Its sizes grow by 1 after every `ATTEMPTS_PER_SPAN`.

@@ -3,9 +3,8 @@
 //!
 //! Every shape leads from the first vertex to the last, since paths usually do.
 
-use fastrand::Rng;
-
 use super::shape::GraphShape;
+use crate::rules::contest::rng::Rng;
 
 /// An edge between vertices that are counted from 0, with its length.
 pub(super) type Edge = (usize, usize, i64);

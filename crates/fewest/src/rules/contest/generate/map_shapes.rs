@@ -1,8 +1,7 @@
 //! Draws the walls of a map of some shape.
 
-use fastrand::Rng;
-
 use super::shape::MapShape;
+use crate::rules::contest::rng::Rng;
 
 /// The goal's walls are this thick, since some rules allow a few walls to be broken.
 const WALL_THICKNESS: usize = 12;

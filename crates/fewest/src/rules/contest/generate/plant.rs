@@ -3,7 +3,6 @@
 //! The rules can read their input in any way. So each method here changes the input as its form
 //! suggests, and the judge says whether that worked. Each judges a bounded number of cases.
 
-use fastrand::Rng;
 use foldhash::{HashMap, HashSet};
 
 use super::builder::CaseBuilder;
@@ -11,6 +10,7 @@ use super::test_input::{INPUT_NAME, ValidCase};
 use crate::base::Error;
 use crate::packed::{Expansion, SuccessorGenerator};
 use crate::rules::contest::judge::Judge;
+use crate::rules::contest::rng::Rng;
 use crate::rules::instance::Machine;
 use crate::rules::language::{Data, Form};
 

@@ -1,8 +1,7 @@
 //! Draws random values of a form, without regard to the guarantees.
 
-use fastrand::Rng;
-
 use super::shape::{Mix, Shape};
+use crate::rules::contest::rng::Rng;
 use crate::rules::language::{Data, Form, MAX_ELEMENTS, Style};
 
 /// A range of at most this many numbers is sampled as symbols are, since it is often a map's.

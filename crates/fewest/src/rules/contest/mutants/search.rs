@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use fastrand::Rng;
 use foldhash::{HashMap, HashSet};
 
 use super::flaws::{Flaw, Queue};
 use super::graph::{Edge, Graph};
 use crate::base::{Budget, Error};
+use crate::rules::contest::rng::Rng;
 use crate::rules::instance::Instance;
 use crate::rules::language::{Among, Asks, Data, Question, Ran, Results};
 

@@ -3,14 +3,13 @@
 //! It climbs towards inputs on which more of a mutant's search goes wrong, until the output does.
 //! A mutant whose search never went wrong is most likely equivalent to the rules, and is left out.
 
-use fastrand::Rng;
-
 use super::exposure::{
     MAX_CHEAP_WORK, MAX_INPUTS, MAX_SHORT_BYTES, MAX_SMALL_VISITS, Series, Target,
 };
 use crate::base::Error;
 use crate::rules::contest::generate::{Generator, Trial};
 use crate::rules::contest::mutants::{Experiment, Mutant, Prediction};
+use crate::rules::contest::rng::Rng;
 use crate::rules::contest::{Problem, effort};
 
 /// The whole search ends at this effort, and the search for one mutant at that.

@@ -11,8 +11,6 @@ mod selection;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fastrand::Rng;
-
 pub(super) use exposure::MAX_SMALL_VISITS;
 use exposure::Series;
 
@@ -20,6 +18,7 @@ use super::generate::{Generator, Trial};
 use super::mutants::Experiment;
 use super::{Problem, effort};
 use crate::base::{Error, StopReason};
+use crate::rules::contest::rng::Rng;
 
 /// This many series of random small inputs are searched, and as many local searches follow them.
 const SERIES: usize = 2;

@@ -1,11 +1,11 @@
 //! Repairs `distinct` and `distinct_rows` of an input, or of a key that is computed from each row, as in
 //! `distinct([e[0] * 1000 + e[1] for e in roads])`.
 
-use fastrand::Rng;
 use foldhash::HashSet;
 use indexmap::IndexSet;
 
 use super::parts::{Binding, CaseBuilder, InputPart};
+use crate::rules::contest::rng::Rng;
 use crate::rules::language::{Comprehension, Data, Expr, Form, Kind, Range, Root};
 
 /// A list may try this many values for each row, and `SPARE_VALUES` more, which short lists need.

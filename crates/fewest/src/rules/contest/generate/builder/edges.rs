@@ -7,10 +7,10 @@
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
-use fastrand::Rng;
 use foldhash::HashSet;
 
 use crate::queue::DisjointSets;
+use crate::rules::contest::rng::Rng;
 use crate::rules::language::{Connectivity, Data, EdgeList, Elements, Form, GraphKind};
 
 fn forbids_loops(kind: GraphKind) -> bool {

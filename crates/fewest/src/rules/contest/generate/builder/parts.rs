@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use fastrand::Rng;
 use foldhash::HashSet;
 
 use crate::base::{Budget, Error};
 use crate::rules::contest::Problem;
+use crate::rules::contest::rng::Rng;
 use crate::rules::language::{
     Data, Expr, Form, Inputs, Interpreter, Kind, MAX_ELEMENTS, Program, Range, Root, Style,
     Template, only, with_stack,

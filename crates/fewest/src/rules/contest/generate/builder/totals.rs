@@ -1,8 +1,7 @@
 //! Repairs a bound on a whole array: on its `count` of some values, its `sum`, `min` or `max`.
 
-use fastrand::Rng;
-
 use super::parts::{CaseBuilder, InputPart};
+use crate::rules::contest::rng::Rng;
 use crate::rules::language::Operator::{AtLeast, AtMost, Equal, Greater, Less};
 use crate::rules::language::{Builtin, Expr, Form, Kind, Operator};
 

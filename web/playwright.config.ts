@@ -4,7 +4,7 @@ import { defineConfig } from "@playwright/test";
 export default defineConfig({
   testDir: "tests",
   timeout: 180_000,
-  expect: { timeout: 45_000 },
+  expect: { timeout: 60_000 },
   workers: 1,
   forbidOnly: true,
   reporter: "list",

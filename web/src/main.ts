@@ -31,6 +31,8 @@ async function show(): Promise<void> {
   scrollTo(0, 0);
   try {
     const view: View | undefined = await VIEWS[name]?.();
+    // What was typed or pressed before the view's code had arrived would be lost.
+    byId(name).inert = false;
     if (typeof shared === "object") view?.open?.(shared);
   } catch (cause) {
     notify(`This view cannot be loaded (${cause}). Reload the page.`);

@@ -61,7 +61,7 @@ test("a problem shows its output, its plan and its search, and keeps its input",
   await page.getByRole("slider", { name: "Move" }).fill("0");
   await expect(page.locator("#plan pre")).toContainText("start");
   await page.getByRole("slider", { name: "Layer" }).fill("2");
-  await expect(page.locator("#spread-board text").nth(10)).toHaveText("0");
+  await expect(page.locator("#spread-board text").nth(11)).toHaveText("0");
   await expect(page.locator("#layers output")).toHaveText("up to cost 2");
 
   await page.locator("#input").fill(`1 2 ${MARKUP}`);

@@ -16,9 +16,6 @@ const MAX_NOTES: usize = 10;
 /// This is short enough for Ctrl-C in Python to feel immediate.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Work that ends sooner than this would gain less from more threads than they take to start.
-const THREADS_DELAY: Duration = Duration::from_millis(2);
-
 /// The services that a front end provides to every request.
 pub trait Context: Sync {
     /// The number of threads, or `None` for all cores.
@@ -156,10 +153,14 @@ pub fn on_threads<T: Send>(context: &impl Context, search: impl FnOnce() -> T + 
 
 /// As [`on_threads`], for a search that is often over at once. If the calling thread may, it starts
 /// the search itself, and the others join it later. The search must not wait for every thread.
+#[cfg(feature = "rules")]
 pub fn on_lazy_threads<T: Send>(
     context: &impl Context,
     search: impl FnOnce() -> T + Send,
 ) -> Result<T> {
+    /// Work that ends sooner than this would gain less from more threads than they take to start.
+    const THREADS_DELAY: Duration = Duration::from_millis(2);
+
     if !context.lends_thread() {
         return on_threads(context, search);
     }

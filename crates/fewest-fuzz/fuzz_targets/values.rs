@@ -1,10 +1,11 @@
-//! Any text as a parameter's file, a state and a batch of queries for rules.
+//! Any text as a parameter's file, a collection of levels, a state and a batch of queries for rules.
 #![no_main]
 
 use std::sync::LazyLock;
 
 use fewest::rules::Rules;
-use fewest_io::rules::{Queries, parameter, state};
+use fewest_io::Input;
+use fewest_io::rules::{Collection, Queries, parameter, state};
 
 use fewest_fuzz::checked;
 
@@ -17,6 +18,14 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for rules in &*RULES {
         checked(state(rules, text));
         checked(Queries::new(rules, text, &mut Vec::new()).iter().collect::<Result<Vec<_>, _>>());
+    }
+    for format in [None, Some("lines"), Some("digits")] {
+        let input = Input::from_bytes("levels", text);
+        let levels = checked(Collection { path: "levels", format }.read(input, Default::default()));
+        for level in levels.into_iter().flatten() {
+            assert!(level.line >= 1 && !level.title.is_empty());
+            checked(level.value);
+        }
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();

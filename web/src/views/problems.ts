@@ -66,11 +66,7 @@ function explain(steps: Step[], spread: Spread | null): void {
       const fill = cost < 0 ? "#aaa" : isReached && share > 0.5 ? "white" : "#222";
       const place = { x: (index % cols) - 0.28, y: Math.floor(index / cols) - 0.28, fill };
       labels.push(
-        shape(
-          "text",
-          { ...place, style: "font-size: 0.26px" },
-          isReached ? String(cost) : symbol,
-        ),
+        shape("text", { ...place, style: "font-size: 0.26px" }, isReached ? String(cost) : symbol),
       );
     });
     board.paint(pixels, cols);

@@ -32,7 +32,9 @@ def place(given: Any, depth: int = 0) -> list[Any]:
     """The parts of one place, such as ``[3, 7, "E"]``, however they were nested."""
     parts = []
     for item in _items(given):
-        if isinstance(item, int | str) or _is_part(item) or depth > 2:
+        if hasattr(item, "__geo_interface__"):
+            parts.append(json.dumps(item.__geo_interface__))
+        elif isinstance(item, int | str) or _is_part(item) or depth > 2:
             parts.append(item)
         else:
             parts.extend(place(item, depth + 1))
@@ -85,7 +87,10 @@ def points_text(given: Any) -> bytes | None:
     else:
         names = {str(name).lower() for name in getattr(given, "columns", ())}
         is_named = not names.isdisjoint({"x", "lon", "lng", "longitude", "name", "id"})
-        return given.to_csv(index=False).encode() if is_named and hasattr(given, "to_csv") else None
+        if not is_named or not hasattr(given, "to_csv"):
+            return None
+        # With its number in front, no row can be taken for a blank line or a comment.
+        return str(given.reset_index(drop=True).to_csv()).encode()
     if crs := getattr(given, "crs", None):
         geometry["crs"] = {"properties": {"name": crs_text(crs)}}  # type: ignore[assignment]
     # A value that JSON cannot hold, such as a date, is only an attribute.

@@ -438,6 +438,14 @@ def test_geopandas_gives_points_and_opens_paths(tmp_path):
     route = fewest.route(valley, cells[0], cells[1])
     assert costs[0, 1] == pytest.approx(route.cost)
     assert shape(route).length == pytest.approx(route.metres)
+    first, second = points.geometry[:2]
+    assert fewest.route_costs(valley, [(first, second)])[0] == pytest.approx(route.cost)
+    assert len(fewest.field(valley, first).path(second)) == len(route.path)
+    assert fewest.field(valley, points.assign(head_start=[5, 0, 0]))[tuple(cells[0])] == 5
+    table = points.get_coordinates()
+    assert fewest.matrix(valley, table.assign(id="#").iloc[:1, ::-1]).shape == (1, 1)
+    with pytest.raises(ValueError, match="3: `,` is not a point"):
+        valley.cells(table.reindex([0, 7, 1]))
 
     points.to_file(tmp_path / "points.geojson")
     paths = tmp_path / "paths.geojson"
@@ -446,3 +454,10 @@ def test_geopandas_gives_points_and_opens_paths(tmp_path):
     assert len(found) == 6 and found["cost"]["café", "=x"] == pytest.approx(costs[1, 2])
     ends = np.array(found.geometry["mill", "café"].coords)[[0, -1]]
     np.testing.assert_allclose(ends, xy[:2], atol=0.01)
+
+
+def test_a_smoothed_route_on_degrees_has_the_length_of_its_cost():
+    ones, transform = np.ones((40, 60)), (0.5, 0, -20, 0, -0.5, 65)
+    grid = fewest.Grid(ones, gis=True, transform=transform, crs="EPSG:4326")
+    route = fewest.route(grid, (0, 0), (39, 59), smooth=True)
+    assert len(route.path) < 9 and route.metres == pytest.approx(route.cost, rel=1e-4)

@@ -111,6 +111,16 @@ test("a JavaScript solution is judged, also after one that loops", async ({ page
   const reader = `require("readline").createInterface({}).on("line", () => console.log("${MARKUP}"))`;
   await judge(page, "1697", "js", reader);
   await expect(page.locator("#verdict")).toContainText(MARKUP);
+  for (const [program, needed] of [
+    ["Buffer.alloc(1)", "`Buffer`"],
+    ["process.stdin.read()", "`process.stdin.read`"],
+    ['require("readline").createInterface({}).question("")', "`readline.Interface.question`"],
+    ['console.log("%d", 4)', "a format"],
+    ["setTimeout(() => console.log(4))", "`setTimeout`"],
+  ]) {
+    await judge(page, "1697", "js", program);
+    await expect(page.locator("#test-status")).toContainText(`your program needs ${needed}`);
+  }
 });
 
 test("another language gets the command and the suite", async ({ page }) => {

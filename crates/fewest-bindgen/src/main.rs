@@ -8,6 +8,11 @@ fn main() -> anyhow::Result<()> {
     let [folder, modules @ ..] = &paths[..] else { anyhow::bail!("give a folder and modules") };
     modules.iter().try_for_each(|module| {
         let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-        bindgen.input_path(module).web(true)?.typescript(true).remove_name_section(true).generate(folder)
+        bindgen
+            .input_path(module)
+            .web(true)?
+            .typescript(true)
+            .remove_name_section(true)
+            .generate(folder)
     })
 }

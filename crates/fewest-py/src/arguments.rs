@@ -110,7 +110,9 @@ impl FromParts for Source {
 
     fn to_flag_syntax(text: String, axes: usize) -> String {
         match text.rsplit_once(',') {
-            Some((cell, head_start)) if cell.split(',').count() == axes => {
+            Some((cell, head_start))
+                if cell.split(',').count() == axes && !cell.starts_with('{') =>
+            {
                 format!("{cell},+{head_start}")
             }
             _ => text,

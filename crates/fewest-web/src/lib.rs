@@ -39,7 +39,8 @@ impl Page {
     /// Has `work` answer a request, and returns the reply.
     pub fn answer(request: &str, work: impl FnOnce(&Self) -> Result<Value>) -> String {
         let request = serde_json::from_str(request).unwrap_or_default();
-        let page = Self { request, watch: Watch::observed_by(report_progress), notes: Mutex::default() };
+        let page =
+            Self { request, watch: Watch::observed_by(report_progress), notes: Mutex::default() };
         let mut reply = match work(&page) {
             Ok(value) => json!({"value": value}),
             Err(error) => json!({"error": error.to_string()}),

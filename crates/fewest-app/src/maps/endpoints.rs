@@ -1,6 +1,6 @@
 //! Resolving and snapping the starts and goals of a request on a prepared map.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use fewest::grid::Cell;
@@ -60,24 +60,49 @@ impl<T> Endpoints<T> {
         Self { all: Vec::new(), labels: Vec::new(), repeated: None, dropped: Vec::new() }
     }
 
-    fn add_points(&mut self, points: Vec<Listed<T>>, file: &str) {
-        let mut lines = HashMap::new();
+    /// `seen` has the file and the line of each label so far.
+    fn add_points(&mut self, points: Vec<Listed<T>>, file: &str, seen: &mut SeenLabels) {
         self.labels.resize(self.all.len(), None);
         for Listed { entry, label, line } in points {
             if let Some(label) = &label
-                && let Some(earlier) = lines.insert(label.clone(), line)
+                && let Some(earlier) = seen.insert(label.clone(), (file.into(), line))
             {
-                let error =
-                    Error::new(format!("the label {} is also on line {earlier}", quote(label)));
-                let help =
-                    "give each point a label of its own, or rename the column to number them";
-                self.repeated.get_or_insert(error.help(help).at(line).in_file(file));
+                let fact = match earlier {
+                    (other, _) if other != file => format!("is also in {}", printable(&other)),
+                    (_, earlier) if earlier != line => format!("is also on line {earlier}"),
+                    _ => "is on several points".into(),
+                };
+                self.note_repeated(label, &fact, (file, line));
             }
             self.all.push(entry);
             self.labels.push(label.map(Label::from));
         }
     }
+
+    /// A point with no label goes by its number, which must not be the label of another.
+    fn check_numbers(&mut self, seen: &SeenLabels) {
+        for (label, (file, line)) in seen {
+            if let Label::Number(number) = Label::from(label.clone())
+                && (number as usize) < self.all.len()
+                && !matches!(self.labels.get(number as usize), Some(Some(_)))
+            {
+                self.note_repeated(label, "is the number of a point that has none", (file, *line));
+            }
+        }
+    }
+
+    fn note_repeated(&mut self, label: &str, fact: &str, (file, line): (&str, usize)) {
+        let help = "give each point a label of its own, or rename the column to number them";
+        self.repeated.get_or_insert_with(|| {
+            Error::new(format!("the label {} {fact}", quote(label)))
+                .help(help)
+                .at(line)
+                .in_file(file)
+        });
+    }
 }
+
+type SeenLabels = BTreeMap<String, (String, usize)>;
 
 impl PreparedMap {
     /// Resolves the locations of the option `setting`, or by default the cells marked `S` or `G`.
@@ -123,7 +148,8 @@ impl PreparedMap {
         let Some(locations) = locations else {
             return Ok(Endpoints { all: marked(map, setting)?, ..Endpoints::new() });
         };
-        let (mut endpoints, mut notes) = (Endpoints::new(), Vec::new());
+        let (mut endpoints, mut notes, mut seen) =
+            (Endpoints::new(), Vec::new(), SeenLabels::new());
         note_decimals(map, locations, context);
         for location in locations {
             let Location::File(file) = location else {
@@ -144,9 +170,11 @@ impl PreparedMap {
                 endpoints.add_points(
                     context.parse(input, |text, notes| map.points(text, notes, read))?,
                     &name,
+                    &mut seen,
                 );
             }
         }
+        endpoints.check_numbers(&seen);
         context.note_all("", notes);
         Ok(endpoints)
     }

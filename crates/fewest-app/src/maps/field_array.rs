@@ -93,8 +93,12 @@ impl FieldInfo {
         FieldArray { info: self, field, is_nearest: true }
     }
 
-    /// Fails if two sources have one label, so that the nearest could not be named.
+    /// Fails if a label is repeated or is -1, so that the nearest source could not be named.
     pub fn check_labels(&self) -> Result<()> {
+        if self.source_labels.names.iter().flatten().any(|name| name == "-1") {
+            let cause = "a source has the label -1, which marks the cells that no source reaches";
+            return Err(Error::new(cause).help("give it another label"));
+        }
         self.source_labels.repeated.clone().map_or(Ok(()), Err)
     }
 

@@ -10,7 +10,7 @@ use crate::context::{Context, InputFile};
 pub enum Location<T> {
     /// A value from a program.
     Exact(T),
-    /// Text such as `3,7`, `x=7,y=3` or `1.5m,-2m`.
+    /// Text such as `3,7`, `x=7,y=3` or `1.5m,-2m`; or a point in GeoJSON.
     Text(String),
     /// A file with a location on each line, or a raster that marks the cells.
     File(InputFile),
@@ -92,6 +92,12 @@ pub(super) fn resolve<T: Endpoint>(
         &Location::Exact(mut end) => {
             map.checked(*end.cell(), true)?;
             Ok(end)
+        }
+        Location::Text(text) if text.starts_with('{') => {
+            match &map.points(text, notes, |words, notes| T::parse(map, words, notes))?[..] {
+                [point] => Ok(point.entry),
+                _ => Err(Error::new("one location is needed here, and the geometry has several")),
+            }
         }
         Location::Text(text) => T::parse(map, &place::words(text), notes),
         Location::File(_) => {

@@ -91,7 +91,7 @@ impl PendingNotes {
                 message![allow(Setting::Time), ", write a closer estimate, or try ", derived]
             }
             (StopReason::Time, true) => {
-                message![allow(Setting::Time), ", or accept a plan near the best with ", Setting::Suboptimal]
+                message![allow(Setting::Time), ", or a plan that is further from the best with ", Setting::Suboptimal]
             }
             (StopReason::Memory, true) => {
                 message![allow(Setting::Memory), ", or write a closer `estimate`"]

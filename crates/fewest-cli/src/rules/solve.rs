@@ -33,7 +33,7 @@ pub struct Arguments {
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "The question")]
     to: Option<String>,
     /// Play these moves from the start first, such as 'turn R 1, turn U 3'
-    #[arg(long, value_name = "MOVES", help_heading = "The question")]
+    #[arg(long, value_name = "MOVES", allow_hyphen_values = true, help_heading = "The question")]
     after: Option<String>,
     /// Answer a batch: a start or a `FROM TO` pair a line, or JSON lines with "from" and "to"
     #[arg(long, value_name = "FILE", help_heading = "The question")]

@@ -53,6 +53,10 @@ fn a_bad_point_gets_its_line_and_the_fix() {
         (DEPOT, "lon,lat\n15.5,10\n", &["points:1", "no reference system", "`x,y`"]),
         (DEPOT, "x,y\n2,10\n", &["points:1", "cells or positions", "2m,10m"]),
         (DEPOT, "x,y\n1.5,10\n,\n2.5,\n", &["points:4", "not a point"]),
+        (DEPOT, "name,x,y\na,,\nb,2.5,10\n", &["points:2", "not a point"]),
+        (DEPOT, "id,x,y\n1,1.5,10\n,2.5,10\n", &["points:2", "number of a point that has none"]),
+        (DEPOT, "x,y,head_start\n1.5,10,3\n", &["points:2", "only the sources of a field"]),
+        (VALLEY, "easting,northing\n10,23\n", &["points:2", "outside the map"]),
         (VALLEY, "lon,lat\n41.545,15.003\n", &["points:2", "longitude, or x, comes first"]),
         (VALLEY, &format!("{{\"features\": [\n\n{line}]}}"), &["points:3", "`LineString`"]),
     ] {
@@ -62,6 +66,36 @@ fn a_bad_point_gets_its_line_and_the_fix() {
     scratch.write("points", "1,1\n".repeat(1 << 20));
     scratch
         .refuses("matrix examples/maps/marsh.txt --from @points", &["1048576 by 1048576", "GiB"]);
+}
+
+#[test]
+fn what_is_left_out_of_a_file_of_points_gets_a_note() {
+    let scratch = Scratch::new();
+    for (points, words) in [
+        ("x,y\n500315,4599295\n,\n503915,4599685\n", "line 3 is empty cells"),
+        ("x,y,lon,lat\n1,2,15.003775,41.545319\n", "not used: `x`, `y`"),
+        ("id,x,y\n#1,500315,4599295\n2,503915,4599685\n", "put that in quotes"),
+    ] {
+        scratch.write("points", points);
+        scratch.run(&format!("matrix {VALLEY} --from @points")).with_status(0).telling(&[words]);
+    }
+    scratch.write("points", "\"# a, b\"\nid,x,y\n\"#1\",500315,4599295\n");
+    assert!(scratch.out(&format!("matrix {VALLEY} --from @points")).starts_with("from,#1\n"));
+}
+
+#[test]
+fn a_feature_s_properties_give_its_heading_and_its_head_start() {
+    let scratch = Scratch::new();
+    for (name, value, command) in [("yaw", 3.0, "drive --to 2.5m,9m"), ("head_start", 7.0, "field")]
+    {
+        let geometry = json!({"type": "Point", "coordinates": [1.5, 10]});
+        scratch
+            .write("json", json!({"geometry": geometry, "properties": {name: value}}).to_string());
+        scratch.write("csv", format!("x,y,{name}\n1.5,10,{value}\n"));
+        let answer =
+            |from| scratch.run(&format!("{command} {DEPOT} --from {from}")).with_status(0).out;
+        assert!(answer("@json") == answer("@csv") && answer("@json") != answer("1.5m,10m"));
+    }
 }
 
 #[test]
@@ -84,6 +118,8 @@ fn labels_stay_text() {
     scratch.write("points", "id,row,col\n9,0,0\n9,0,3\n");
     scratch.run("field map --from @points").with_status(0);
     scratch.refuses("field map --from @points --nearest n.csv", &["points:3"]);
+    scratch.write("points", "id,row,col\n-1,0,0\n");
+    scratch.refuses("field map --from @points --nearest n.csv", &["the label -1"]);
 }
 
 #[test]
@@ -133,6 +169,10 @@ fn a_footprint_may_be_a_polygon() {
     assert_eq!(scratch.json(&format!("drive map --from 0,1,W --to 0,1 {nose}"))["cost"], 0);
     scratch.refuses(&format!("drive map --from 0,1,E --to 0,1 {nose}"), &["does not fit"]);
     scratch.refuses("drive map --footprint [[1m,0],[0,1],[0,-1]]", &["not a footprint"]);
+    scratch.refuses(
+        "drive map --from 0,0 --to 0,1 --footprint [[2,1],[2,-1],[-1,2],[-1,-1]]",
+        &["edges cross"],
+    );
 }
 
 #[test]

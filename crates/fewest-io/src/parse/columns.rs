@@ -50,12 +50,22 @@ pub fn read_list<T>(
         let has_label = |line: &Line| {
             named.cells(*line).and_then(|it| named.label(&it)).is_some_and(|it| it.starts_with('#'))
         };
-        let comments =
-            lines(text).filter(|line| line.text.trim_start_matches('"').starts_with('#'));
-        let help = "was skipped as a comment; remove the `#` if it starts a label";
+        let comments = lines(text).filter(|line| line.text.starts_with('#'));
+        let help = "was skipped as a comment; if it starts with a label, put that in quotes";
         notes.extend(comments.filter(has_label).map(|line| line.note(help)));
         framed = Some((named, frame));
     }
+
+    // Without such a row, the later answers no longer stand beside their rows in a spreadsheet.
+    let rows = entries.peek().zip(last).map_or(0..0, |(first, last)| first.number..last);
+    let is_empty_row = |line: &Line| {
+        rows.contains(&line.number)
+            && !line.is_blank()
+            && line.text.trim_matches([',', ';', ' ']).is_empty()
+    };
+    notes.extend(
+        lines(text).find(is_empty_row).map(|it| it.note("is empty cells, and was skipped")),
+    );
 
     let mut entry = |line: Line| {
         let mut own_notes = Vec::new();
@@ -69,8 +79,10 @@ pub fn read_list<T>(
                 (read(&words.iter().map(String::as_str).collect::<Vec<_>>())?, named.label(&cells))
             }
             Some((named, ..)) if named.reorders() => {
-                let cause =
-                    format!("the line lacks the columns that line {} names", named.line.number);
+                let cause = format!(
+                    "the line does not have the columns that line {} names",
+                    named.line.number
+                );
                 let help = "fill each column, and quote a cell that holds the separator";
                 return Err(line.error(cause).help(help));
             }

@@ -64,7 +64,8 @@ impl<'a> Header<'a> {
             degrees,
             &[Geometry],
         ];
-        let named = |at| choices.into_iter().find(|axes| axes.iter().all(|&part| is_once((part, at))));
+        let named =
+            |at| choices.into_iter().find(|axes| axes.iter().all(|&part| is_once((part, at))));
         let axes: Vec<_> = (0..places).map(named).collect::<Option<_>>()?;
         // Cells go with any coordinates, but those have one frame for the whole file.
         let mut framed = axes.iter().filter(|axes| axes[0] != Row);
@@ -80,16 +81,22 @@ impl<'a> Header<'a> {
         self.axes.get(which).is_some_and(|axes| axes.contains(&part))
     }
 
-    /// Whether a line has a number where the header puts one, and so is an entry.
+    /// Whether a line is an entry: it has a number where the header puts one, or leaves all of those empty.
     pub(super) fn fits(&self, line: Line) -> bool {
-        let mut columns = self.parts.iter().zip(self.separator.split(line.text));
-        columns.any(|(&column, cell)| self.is_coordinate(column) && has_digit(cell))
+        let columns = self.parts.iter().zip(self.separator.split(line.text));
+        let mut coordinates = columns.filter(|it| self.is_coordinate(*it.0)).map(|it| it.1);
+        coordinates.clone().any(has_digit)
+            || self.cells(line).is_some() && coordinates.all(str::is_empty)
+    }
+
+    pub(super) fn has_layers(&self) -> bool {
+        self.parts.iter().any(|(part, _)| *part == Layer)
     }
 
     /// Whether the columns are in another order than they would be with no header.
     pub(super) fn reorders(&self) -> bool {
         let usual = (0..self.places).flat_map(|which| [(Row, which), (Col, which)]);
-        self.parts.iter().any(|(part, _)| *part == Layer)
+        self.has_layers()
             || !self.parts.iter().copied().filter(|&it| self.is_coordinate(it)).eq(usual)
     }
 
@@ -104,7 +111,8 @@ impl<'a> Header<'a> {
     }
 
     fn coordinates<'b>(&self, cells: &[&'b str], which: usize) -> [&'b str; 2] {
-        let cell = |axis: usize| self.cell(cells, self.axes[which][axis], which).unwrap_or_default();
+        let cell =
+            |axis: usize| self.cell(cells, self.axes[which][axis], which).unwrap_or_default();
         match (self.axes[which], &words(cell(0))[..]) {
             ([Geometry], &["POINT", x, y] | &["POINT", "Z", x, y, _]) => [x, y],
             ([Geometry], _) => [cell(0), ""],
@@ -130,7 +138,9 @@ impl<'a> Header<'a> {
             points.extend(all.filter_map(|[x, y]| coordinate(x).zip(coordinate(y))));
         }
         // A route's own file has a yaw, and its x and y are positions wherever the map has those.
-        let may_be_cells = first == X && self.parts.iter().all(|(part, _)| *part != Yaw);
+        let may_be_cells = first == X
+            && self.parts.iter().all(|(part, _)| *part != Yaw)
+            && !self.line.text.to_lowercase().contains("easting");
         Frame::of_x_and_y(map, &points, may_be_cells, notes)
     }
 
@@ -148,8 +158,12 @@ impl<'a> Header<'a> {
     /// A note on the columns of numbers that are left out, judged by one line.
     pub(super) fn unused(&self, cells: &[&str]) -> Option<Note> {
         let columns = self.parts.iter().zip(self.separator.split(self.line.text).zip(cells));
+        let is_unused = |column: (Part, usize)| {
+            matches!(column.0, Other | Row | Col | X | Y | Longitude | Latitude)
+                && !self.is_coordinate(column)
+        };
         let unused =
-            columns.filter(|((part, _), (_, cell))| *part == Other && coordinate(cell).is_some());
+            columns.filter(|(it, (_, cell))| is_unused(**it) && coordinate(cell).is_some());
         let names: Vec<String> = unused.map(|(_, (name, _))| quote(name)).collect();
         let note = || format!("these columns are not used: {}", names.join(", ")).into();
         (self.has_attributes() && !names.is_empty()).then(note)
@@ -158,7 +172,6 @@ impl<'a> Header<'a> {
     /// A line's words, as the command line would take them.
     pub(super) fn words(&self, cells: &[&str], frame: &Frame) -> Result<Vec<String>> {
         let takes_headings = self.map.is_some_and(|map| map.geometry.headings.is_some());
-        let is_y_up = self.map.and_then(MapView::world).is_some_and(|world| world.step.1 < 0.0);
         let mut words = Vec::new();
         for which in 0..self.places {
             let cell = |part| self.cell(cells, part, which).filter(|cell| !cell.is_empty());
@@ -170,14 +183,7 @@ impl<'a> Header<'a> {
                 cell if self.axes[which][0] == Row => cell.map(String::from),
                 [x, y] => frame.words(x, y)?,
             });
-            let angle = |yaw: &str| match coordinate(yaw) {
-                Some(radians) => format!("{}rad", if is_y_up { radians } else { -radians }),
-                None => yaw.into(),
-            };
-            let facing = cell(Heading).map(String::from).or(cell(Yaw).map(angle));
-            words.extend(facing.filter(|_| takes_headings));
-            words
-                .extend(cell(HeadStart).map(|start| format!("+{}", start.trim_start_matches('+'))));
+            words.extend(self.map.into_iter().flat_map(|map| words_after_cell(map, cell)));
         }
         let matters = |cell: &&str| {
             (!self.has_attributes() && Number::is_spelled_in_digits(cell))
@@ -187,6 +193,24 @@ impl<'a> Header<'a> {
         words.extend(others.map(|column| *column.1).filter(matters).map(String::from));
         Ok(words)
     }
+}
+
+/// The heading and the head start of a point, as the command line would take them.
+fn words_after_cell<'a>(map: &MapView, value: impl Fn(Part) -> Option<&'a str>) -> Vec<String> {
+    let is_y_up = map.world().is_some_and(|world| world.step.1 < 0.0);
+    let angle = |yaw: &str| match coordinate(yaw) {
+        Some(radians) => format!("{}rad", if is_y_up { radians } else { -radians }),
+        None => yaw.into(),
+    };
+    let facing = value(Heading).map(String::from).or(value(Yaw).map(angle));
+    let head_start = value(HeadStart).map(|start| format!("+{}", start.trim_start_matches('+')));
+    facing.filter(|_| map.geometry.headings.is_some()).into_iter().chain(head_start).collect()
+}
+
+/// As [`words_after_cell`], from the names and values of a feature's properties.
+pub(super) fn words_of_properties(map: &MapView, properties: &[(&str, String)]) -> Vec<String> {
+    let value = |part| properties.iter().find(|it| parse_column_name(it.0) == (part, None));
+    words_after_cell(map, |part| Some(&value(part)?.1[..]))
 }
 
 /// The part that a column names, and its cell if the name gives one: `start_x`, `gy`, `row 2`.

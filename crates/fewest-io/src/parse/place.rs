@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use fewest::grid::{Cell, Direction, Source, Stance};
 
+use super::header::Header;
 use crate::map::{MapView, Unit, World};
 use crate::text::{Number, filled_lines, has_digit};
 pub use crate::text::{heading, words};
@@ -43,11 +44,13 @@ impl From<Number> for Length {
     }
 }
 
-/// Whether the last line of `text` names `cells` cells of three parts each.
+/// Whether the last line of `text` names `cells` cells of three parts each, and no header says otherwise.
 pub fn names_voxels(text: &str, cells: usize) -> bool {
+    let header = filled_lines(text).next().and_then(|line| Header::new(line, cells, None));
     let last = filled_lines(text).last().map_or("", |line| line.text);
     let parts = words(last.split('+').next().unwrap_or(""));
-    parts.len() == 3 * cells
+    header.is_none_or(|it| it.has_layers())
+        && parts.len() == 3 * cells
         && parts.iter().all(|part| matches!(Number::typed(part), Some(Number::Whole(_))))
 }
 
@@ -80,6 +83,9 @@ impl MapView {
     /// The cell that `words` name, which may be a wall.
     pub fn any_cell(&self, words: &[&str]) -> Result<Cell> {
         let help = match (self.axes(), self.world()) {
+            _ if words.last().is_some_and(|last| last.starts_with('+')) => {
+                "only the sources of a field take a head start"
+            }
             (3, _) => "the map is a volume: write LAYER,ROW,COL, counted from 0",
             _ if words.len() != 2 => "write ROW,COL, such as 3,7",
             (_, Some(_)) => "write ROW,COL, counted from 0 at the top left",

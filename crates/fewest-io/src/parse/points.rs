@@ -7,10 +7,13 @@ use serde_json::value::RawValue;
 
 use super::columns::{Listed, read_list};
 use super::frame::Frame;
-use super::header::LABELS;
+use super::header::{Header, LABELS, words_of_properties};
 use crate::map::{Crs, MapView};
 use crate::text::filled_lines;
 use crate::{Error, Note, Result, quote};
+
+/// A point of GeoJSON: its position, and the words that follow its cell.
+type Point = Listed<((f64, f64), Vec<String>)>;
 
 impl MapView {
     /// Reads a file of cells, poses or sources. `read` gets the words of each.
@@ -25,9 +28,12 @@ impl MapView {
                 "the first line was read as the cell 0,1; remove it if it is a header".into(),
             );
         }
-        let points = match text.trim_start().starts_with('{') {
-            true => self.geojson_points(text, |words| read(words, notes))?,
-            false => read_list(text, 1, Some(self), notes, |_, words, notes| read(words, notes))?,
+        let points = if text.trim_start().starts_with('{') {
+            self.geojson_points(text, |words| read(words, notes))?
+        } else if filled_lines(text).all(|line| Header::new(line, 1, Some(self)).is_some()) {
+            Vec::new()
+        } else {
+            read_list(text, 1, Some(self), notes, |_, words, notes| read(words, notes))?
         };
         if points.is_empty() { Err(Error::new("the file lists no cells")) } else { Ok(points) }
     }
@@ -49,9 +55,10 @@ impl MapView {
         for feature in features {
             let start = feature.as_ptr().addr() - text.as_ptr().addr();
             (line, passed) = (line + text[passed..start].matches('\n').count(), start);
-            add_points(&parse_json(feature)?, line, &mut points).map_err(|error| error.at(line))?;
+            add_points(self, &parse_json(feature)?, line, &mut points)
+                .map_err(|error| error.at(line))?;
         }
-        let positions: Vec<_> = points.iter().map(|point| point.entry).collect();
+        let positions: Vec<_> = points.iter().map(|point| point.entry.0).collect();
         let crs = root.get("crs").map(|crs| parse_json::<Value>(crs.get())).transpose()?;
         let frame = match crs.as_ref().and_then(|crs| crs["properties"]["name"].as_str()) {
             Some(name) => named_system(name).and_then(|crs| Frame::of_system(self, crs.as_ref())),
@@ -59,9 +66,10 @@ impl MapView {
         };
         let frame =
             frame.map_err(|error| error.at(points.first().map_or(1, |point| point.line)))?;
-        let place = |Listed { entry: (x, y), label, line }: Listed<(f64, f64)>| {
-            let entry =
-                frame.words(&x.to_string(), &y.to_string()).and_then(|[x, y]| read(&[&x, &y]));
+        let place = |Listed { entry: ((x, y), rest), label, line }: Point| {
+            let entry = frame.words(&x.to_string(), &y.to_string()).and_then(|cell| {
+                read(&cell.iter().chain(&rest).map(String::as_str).collect::<Vec<_>>())
+            });
             Ok(Listed { entry: entry.map_err(|error| error.at(line))?, label, line })
         };
         points.into_iter().map(place).collect()
@@ -83,7 +91,7 @@ fn named_system(name: &str) -> Result<Option<Crs>> {
     }
 }
 
-fn add_points(feature: &Value, line: usize, all: &mut Vec<Listed<(f64, f64)>>) -> Result<()> {
+fn add_points(map: &MapView, feature: &Value, line: usize, all: &mut Vec<Point>) -> Result<()> {
     let geometry = feature.get("geometry").unwrap_or(feature);
     let positions = match (geometry["type"].as_str(), &geometry["coordinates"]) {
         (Some("Point"), position) => std::slice::from_ref(position),
@@ -94,19 +102,21 @@ fn add_points(feature: &Value, line: usize, all: &mut Vec<Listed<(f64, f64)>>) -
             return Err(Error::new(cause).help("keep only the points, or take the centroids"));
         }
     };
-    let label = |value: &Value| match value {
+    let text = |value: &Value| match value {
         Value::String(text) => Some(text.clone()).filter(|text| !text.is_empty()),
         Value::Number(number) => Some(number.to_string()),
         _ => None,
     };
     let properties = || feature["properties"].as_object().into_iter().flatten();
     let property = |name| Some(properties().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1);
-    let label = label(LABELS.into_iter().find_map(property).unwrap_or(&feature["id"]));
+    let label = text(LABELS.into_iter().find_map(property).unwrap_or(&feature["id"]));
+    let filled: Vec<_> = properties().filter_map(|it| Some((&it.0[..], text(it.1)?))).collect();
+    let rest = words_of_properties(map, &filled);
     for position in positions {
         let entry = position[0].as_f64().zip(position[1].as_f64());
         let entry =
             entry.ok_or_else(|| Error::new("a point has no coordinates").help("remove it"))?;
-        all.push(Listed { entry, label: label.clone(), line });
+        all.push(Listed { entry: (entry, rest.clone()), label: label.clone(), line });
     }
     Ok(())
 }

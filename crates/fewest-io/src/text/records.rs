@@ -3,7 +3,7 @@
 use super::cells::Separator;
 use super::kind::{counts_from, is_formula_error};
 use super::line::csv_lines;
-use super::{Line, Number};
+use super::{Line, Number, has_digit};
 use crate::base::unit::Unit;
 use crate::{Note, message};
 
@@ -47,8 +47,11 @@ pub(crate) fn skipped_note(line: Line) -> Note {
 /// Whether a line of a list is empty cells, a comment, or Excel's `sep=;`.
 fn is_ignored(line: &str) -> bool {
     let text = line.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"'));
+    // A spreadsheet may quote a whole comment, but a quoted cell before numbers is a label.
+    let is_label =
+        || line.starts_with('"') && text.split_once('"').is_some_and(|it| has_digit(it.1));
     text.is_empty()
-        || (text.starts_with('#') && !is_formula_error(text))
+        || (text.starts_with('#') && !is_formula_error(text) && !is_label())
         || (text.starts_with("sep=") && text.trim_end().len() <= 5)
 }
 

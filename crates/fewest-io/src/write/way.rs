@@ -51,8 +51,15 @@ impl<'a> Way<'a> {
         if let Some(rows) = map.world().and_then(World::row_sides) {
             let length = |&[from, to]: &[Cell; 2]| {
                 let [_, down, right] = map.displacement(from, to);
-                let side = |axis: usize| rows[from.0][axis].midpoint(rows[to.0][axis]);
-                (down * side(0)).hypot(right * side(1))
+                // A smoothed segment crosses many rows, whose cells differ in size.
+                let (top, bottom) = (from.0.min(to.0), from.0.max(to.0));
+                let pieces = (bottom - top).max(1);
+                let piece = |row: usize| {
+                    let side =
+                        |axis: usize| rows[row][axis].midpoint(rows[bottom.min(row + 1)][axis]);
+                    (down * side(0)).hypot(right * side(1))
+                };
+                (top..top + pieces).map(piece).sum::<f64>() / pieces as f64
             };
             let metres = self.cells.array_windows().map(length).sum();
             return self.cells.first().map(|_| round_decimals(metres));

@@ -88,3 +88,9 @@ fn a_list_of_cells_follows_its_header() {
         );
     }
 }
+
+#[test]
+fn a_header_alone_lists_no_cells() {
+    let error = open_map().points("name,x,y\n", &mut Vec::new(), |_, _| Ok(())).unwrap_err();
+    assert!(error.to_string().contains("lists no cells"), "{error}");
+}

@@ -17,7 +17,6 @@ use fewest_web::Page;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-
 /// A larger map would be slow to paint, and too large for the browser to keep.
 const MAX_CELLS: usize = 1 << 21;
 

@@ -43,6 +43,7 @@ fn a_name_may_read_the_state_before_its_move() {
     assert_eq!(solved(text), "3 moves: r, R, r");
     assert_eq!(after(text, "r R"), "1 move: r");
     assert_says(&after(text, "R"), "does not apply");
+    assert_says(&after(text, "rR"), "put spaces or commas between moves");
 }
 
 #[test]
@@ -59,6 +60,7 @@ fn one_name_for_two_moves_is_an_error_only_where_both_apply() {
 fn a_name_that_would_not_read_back_is_an_error() {
     for (name, cause) in [
         ("n", "cannot stand"),
+        ("-1", "cannot stand"),
         (r#""a, b""#, "cannot stand"),
         (r#"" ""#, "cannot stand"),
         (r#""a[""#, "cannot stand"),

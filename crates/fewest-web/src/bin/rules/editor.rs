@@ -14,7 +14,6 @@ use fewest_io::{Kind, Result};
 use fewest_web::{MEMORY, Page};
 use serde_json::{Value, json};
 
-
 /// Checking follows each pause in typing, so rules that take longer are checked only when run.
 const CHECK_TIME: Duration = Duration::from_secs(2);
 /// A plan with more moves than this is not stepped through.

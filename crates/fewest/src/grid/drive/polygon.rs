@@ -41,6 +41,15 @@ impl Polygon {
         Self(outline.iter().map(point).collect())
     }
 
+    pub(super) fn crosses_itself(&self) -> bool {
+        let separates = |[from, to]: [Point; 2], [one, other]: [Point; 2]| {
+            let side = |point| cross(minus(to, from), minus(point, from));
+            side(one) * side(other) < 0.0
+        };
+        let crosses = |edge| edges(&self.0).any(|it| separates(edge, it) && separates(it, edge));
+        edges(&self.0).any(crosses)
+    }
+
     /// Whether it overlaps the cell with this centre.
     pub(super) fn overlaps(&self, centre: Point) -> bool {
         let is_in_cell =

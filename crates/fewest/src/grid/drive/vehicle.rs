@@ -8,6 +8,7 @@ use super::bfs::BitBfs;
 use super::dial::Dial;
 use super::footprint::ConfigSpace;
 use super::model::{Costs, Kernel, Model, State};
+use super::polygon::Polygon;
 use super::pose::{Stance, Trip};
 use crate::base::{Error, Pool, Watch, answer_all, get_or_try_init};
 use crate::grid::map::{Components, Direction, Distance, Distances, Grid, Steps};
@@ -257,6 +258,8 @@ fn check_outline(corners: &[(f64, f64)]) -> Result<(), Error> {
             "a footprint has from 3 to {MAX_CORNERS} corners, and this one has {}",
             corners.len()
         )
+    } else if Polygon::facing(corners, 0.0).crosses_itself() {
+        "the footprint's edges cross\nhelp: list its corners in their order around it".into()
     } else if area == 0.0 || corners.iter().any(|it| !it.0.is_finite() || !it.1.is_finite()) {
         "a footprint's length and width must be above 0".into()
     } else {

@@ -98,13 +98,14 @@ impl<'a> MacroAStar<'a> {
 
     fn expand_some(&mut self) -> Result<(), Error> {
         let (budget, macros) = (self.task.budget, self.macros);
-        let mut round = Round::new(macros);
+        let mut round = Round::new(macros).unreported();
         let ((total, moves), waiting) = &mut self.bucket;
         let numbers = waiting.split_off(waiting.len().saturating_sub(round.len));
         let key = |&number: &u32| (number, (*total - self.estimates[number as usize], *moves));
         let parents: Vec<(u32, Key)> = numbers.iter().map(key).collect();
         let mut estimates = Estimates::default();
         self.effort += macros.effort() * numbers.len() as u64;
+        budget.poll(numbers.len() as u64)?;
         for (first, out) in round.expand(&self.states.gather(&numbers), None, budget, |_| {})? {
             out.check()?;
             macros.heuristic.estimate(&out.states, NO_PARENTS, &mut estimates, budget)?;

@@ -127,14 +127,15 @@ impl Instance {
             let schema = &self.moves_of(number).0.schema;
             if let Some(printed) = &schema.printed
                 && (words(&name).next().is_none()
-                    || name.contains(char::is_control)
+                    || name
+                        .contains(|it: char| it.is_control() || it == char::REPLACEMENT_CHARACTER)
                     || !listed(&format!("{name},a")).eq([name.trim(), "a"]))
             {
                 let fault = printed.span.fault(format!(
                     "the name \"{}\" cannot stand in a list of moves",
                     name.escape_debug()
                 ));
-                let help = "a name is text with a word and no comma; write `'0' + n` for a digit";
+                let help = "a name has a word, and no comma, open quote or open `[`; write `'0' + n` for a digit";
                 return Err(self.source.error(*fault.help(help), Some(context(&schema.name))));
             }
             all.push(Named { number, name: name.into(), after: after.to_vec() });
@@ -182,6 +183,11 @@ impl Instance {
     ) -> Error {
         let names: indexmap::IndexSet<&str> =
             options.iter().flatten().map(|it| &it.name[..]).collect();
+        let is_joined = |word: &str| names.iter().any(|&it| word != it && word.starts_with(it));
+        let hint = match words(text).next().is_some_and(is_joined) {
+            true => "; put spaces or commas between moves",
+            false => "",
+        };
         let mut listed: Vec<&str> = names.into_iter().take(LISTED + 1).collect();
         if let Some(more) = listed.get_mut(LISTED) {
             *more = "and more";
@@ -196,6 +202,6 @@ impl Instance {
             false => "is unknown".into(),
         };
         let shown: String = text.chars().take(MAX_SHOWN).map(plain).collect();
-        Error::Invalid(format!("move {position}, `{shown}`, {cause}\nhelp: {help}"))
+        Error::Invalid(format!("move {position}, `{shown}`, {cause}\nhelp: {help}{hint}"))
     }
 }

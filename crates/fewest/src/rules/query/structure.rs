@@ -48,8 +48,7 @@ impl Instance {
     pub(super) fn refuse_timed(&self, there: &str) -> Result<(), Error> {
         let Some((what, span)) = self.timed_item() else { return Ok(()) };
         let fault = span.fault(format!("{what} cannot be enforced {there}"));
-        let fault = fault.help("search in memory, or make the time part of the state");
-        Err(self.source.error(*fault, None))
+        Err(self.source.error(*fault.help("make the time part of the state"), None))
     }
 
     /// What makes the moves depend on the cost so far, and where it is written.

@@ -12,6 +12,8 @@ use crate::rules::compile::algebra::{Condition, Event, Loops, Routine, TRUE, Val
 
 /// A family is given up once it has this many pieces of which no two are alike.
 const MAX_CLASSES: usize = 32;
+/// About how many nanoseconds it takes to make and to compare one list of a behaviour.
+const LIST_EFFORT: u64 = 40;
 
 /// All that some code does, as lists of values with their conditions.
 type Behaviour = Vec<Vec<(Value, Condition)>>;
@@ -150,9 +152,6 @@ impl PieceAnalysis<'_> {
         self.spend(LIST_EFFORT * all.len() as u64, None).map(|()| all)
     }
 }
-
-/// About how many nanoseconds it takes to make and to compare one list of a behaviour.
-const LIST_EFFORT: u64 = 40;
 
 /// Groups pieces by an equivalence, and returns the classes that have several.
 fn partition(

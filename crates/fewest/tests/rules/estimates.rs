@@ -238,7 +238,7 @@ fn tables_are_kept_in_a_work_folder_and_checked() {
     let tables = |solve: Solve| solve.run().unwrap().guide().unwrap().tables.clone();
     let easy = from(shuffled(2, 8));
     // On several threads, a search of middling length may or may not end before the tables grow.
-    let hard = vec![13, 6, 8, 12, 15, 14, 0, 10, 11, 7, 4, 5, 9, 1, 3, 2];
+    let hard = [13, 6, 8, 12, 15, 14, 0, 10, 11, 7, 4, 5, 9, 1, 3, 2];
     let large = tables(from(hard).work_dir(folder.path()));
     let small = tables(easy.clone());
     let easy = easy.work_dir(folder.path());

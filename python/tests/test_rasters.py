@@ -424,7 +424,7 @@ def test_geopandas_gives_points_and_opens_paths(tmp_path):
 
     raster = Path("examples/maps/valley-cost.tif").resolve()
     valley = fewest.Grid.load(raster, gis=True)
-    xy = np.array([[500315.0, 4599295.0], [503915.0, 4599685.0], [501015.0, 4598005.0]])
+    xy = np.array([[500315.0, 4599295.0], [503915.0, 4599685.0], [501005.0, 4598005.0]])
     columns = {"name": ["mill", "café", "=x"], "beds": [1, np.nan, 3]}
     points = geopandas.GeoDataFrame(
         columns, geometry=geopandas.points_from_xy(*xy.T), crs=valley.crs

@@ -1,5 +1,5 @@
 // The page's WebAssembly, which has 32-bit addresses, against the command that FEWEST_BINARY names.
-// With FEWEST_FULL=1 it compares every problem's suite, which takes about half an hour.
+// With FEWEST_FULL=1 it compares every problem's suite, which takes ten minutes or more.
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";

@@ -26,8 +26,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         assert!(!note.spelled(fewest_io::Spelling::Flags).contains(char::is_control));
     }
     assert!(map.starts.iter().chain(&map.goals).all(|&cell| map.grid.is_free(cell)));
+    // With other control characters a file counts as binary, where a signature's offset matters.
     if let Ok(text) = str::from_utf8(bytes)
-        && !text.contains(['\r', '\0'])
+        && !text.contains(|c| matches!(c, '\0'..='\x08' | '\r'..='\x19'))
         && !matches!(map.format, Format::Image | Format::Tiff)
     {
         let twin = read(text.replace('\n', "\r\n").as_bytes()).expect("CRLF is accepted too");
